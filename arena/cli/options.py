@@ -1,0 +1,17 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, such as runs/league.")]
+NoSandbox = Annotated[
+    bool, typer.Option("--no-sandbox", help="Run bots with all your rights. Only for bots that you trust.")
+]
+Workers = Annotated[
+    int | None,
+    typer.Option(
+        min=1, max=256, metavar="N", help="Processes that play matches. [default: the usable cores]"
+    ),
+]

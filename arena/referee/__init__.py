@@ -1,0 +1,1 @@
+"""Plays one shift of matches: batching, the clock and faults."""

@@ -1,0 +1,1 @@
+"""Confines and meters one process. It knows nothing of cards."""

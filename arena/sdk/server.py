@@ -1,0 +1,95 @@
+"""Serves a `Bot` over gRPC."""
+
+import gc
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+
+from arena.manni.cards import CARDS, Card
+from arena.manni.rules import Rules
+from arena.protocol import ADDRESS_VARIABLE, SERVICE
+from arena.protocol import bot_pb2 as pb
+from arena.sdk.bot import Bot
+from arena.sdk.view import View
+
+_TRACEBACK_CHARACTERS = 4000
+
+
+def _reply(action: pb.Action) -> bytes:
+    """A reply of one action. Such replies, joined, answer a batch."""
+    return pb.DecideResponse(actions=[action]).SerializeToString()
+
+
+_PLAYED = {number: _reply(pb.Action(card=number)) for number in CARDS}  # type: ignore[arg-type]
+_SWAP = _reply(pb.Action(exchange=True))
+_KEEP = _reply(pb.Action(exchange=False))
+
+
+class _Service:
+    def __init__(self, make_bot: Callable[[], Bot]) -> None:
+        self._make_bot = make_bot
+        self._bots: dict[str, Bot] = {}
+        self._rules = Rules()
+
+    def hello(self, request: pb.HelloRequest, context: object) -> bytes:
+        rules = request.rules
+        self._rules = Rules(rules.target_score, rules.negative_scores, rules.max_rounds)
+        return pb.HelloResponse().SerializeToString()
+
+    def decide(self, request: pb.DecideRequest, context: object) -> bytes:
+        bots, rules, playing = self._bots, self._rules, pb.PHASE_PLAY
+        for key in request.ended_matches:
+            bots.pop(key, None)
+        replies = []
+        for decision in request.decisions[:]:
+            try:
+                bot = bots.get(decision.match_key)
+                if bot is None:
+                    bot = bots[decision.match_key] = self._make_bot()
+                if decision.phase == playing:
+                    card = bot.play(View(decision, rules))
+                    if type(card) is not Card:
+                        raise TypeError(f"play() returned {card!r}, but must return a Card from view.legal")
+                    replies.append(_PLAYED[card])
+                else:
+                    replies.append(_SWAP if bot.exchange(View(decision, rules)) else _KEEP)
+            except SystemExit as leaving:
+                # In a server's thread sys.exit() would end only the call, and the bot would seem to hang.
+                traceback.print_exc()
+                os._exit(leaving.code if isinstance(leaving.code, int) else int(leaving.code is not None))
+            except BaseException as error:
+                replies.append(_reply(pb.Action(failure=_failure(error))))
+        return b"".join(replies)
+
+
+def _failure(error: BaseException) -> pb.Failure:
+    own_frames = error.__traceback__ and error.__traceback__.tb_next
+    text = "".join(traceback.format_exception(type(error), error, own_frames))
+    if len(text) > _TRACEBACK_CHARACTERS:
+        text = f"{text[: _TRACEBACK_CHARACTERS // 2]}\n[...]\n{text[-_TRACEBACK_CHARACTERS // 2 :]}"
+    message = text.encode(errors="replace").decode()
+    return pb.Failure(message=message, out_of_memory=isinstance(error, MemoryError))
+
+
+def serve(bot: Callable[[], Bot]) -> None:
+    """Answer the referee until it ends this process. Pass the class: each match gets an instance."""
+    if isinstance(bot, Bot):
+        name = type(bot).__name__
+        raise TypeError(f"serve() makes an instance for each match: write serve({name}), not serve({name}())")
+    address = os.environ.get(ADDRESS_VARIABLE)
+    if not address:
+        sys.exit(f"A bot is started by arena, which sets {ADDRESS_VARIABLE}. Try: arena check {sys.argv[0]}")
+    service = _Service(bot)
+    methods: dict[str, grpc.RpcMethodHandler[object, object]] = {
+        "Hello": grpc.unary_unary_rpc_method_handler(service.hello, pb.HelloRequest.FromString),
+        "Decide": grpc.unary_unary_rpc_method_handler(service.decide, pb.DecideRequest.FromString),
+    }
+    server = grpc.server(ThreadPoolExecutor(1), [grpc.method_handlers_generic_handler(SERVICE, methods)])
+    server.add_insecure_port(address)
+    gc.freeze()  # or a full collection would walk every module on some decision's clock
+    server.start()
+    server.wait_for_termination()

@@ -1,0 +1,80 @@
+"""The outcomes of a run's whole groups, as arrays for statistics."""
+
+from dataclasses import dataclass
+from itertools import chain
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.manni.chance import SEATINGS
+from arena.store.database import CURRENT_MATCHES
+from arena.store.run import Run, decoding
+
+Integers: TypeAlias = NDArray[np.int32]
+
+_SEAT_OF_PLACE = np.argsort(SEATINGS, axis=1)[np.newaxis]
+_COLUMNS = (
+    *("m.trio", "m.repeat", "m.round_count", "m.winners"),
+    *("m.score0", "m.score1", "m.score2", "m.faults0", "m.faults1", "m.faults2"),
+)
+
+
+@dataclass(frozen=True)
+class Results:
+    """The first axis is the group, by trio and then by repeat. Next come the seating and the place.
+
+    A place is a bot's position in its trio, not its seat: `chance.SEATINGS` maps one to the other.
+    """
+
+    names: list[str]
+    """Those of `Run.entries`."""
+    trio: Integers
+    repeat: Integers
+    bots: Integers
+    """By group and place: an index into `names`."""
+    rounds: Integers
+    """By group and seating."""
+    scores: Integers
+    won: NDArray[np.bool_]
+    """A shared win is true for each of its winners."""
+    faults: Integers
+
+    @property
+    def wins(self) -> NDArray[np.float64]:
+        """Each bot's share of each match's win."""
+        shares: NDArray[np.float64] = self.won / np.maximum(self.won.sum(axis=2, keepdims=True), 1)
+        return shares
+
+
+def load_results(run: Run) -> Results:
+    """Groups that still lack a seating are left out: their luck has not evened out."""
+    with decoding("a match's result"):
+        cursor = run.query(
+            f"SELECT {', '.join(_COLUMNS)} FROM {CURRENT_MATCHES} ORDER BY t.id, m.repeat, m.seating"
+        )
+        rows = np.fromiter(chain.from_iterable(cursor), np.int32).reshape(-1, len(_COLUMNS))
+        last = len(SEATINGS) - 1
+        starts = np.flatnonzero((rows[:-last, :2] == rows[last:, :2]).all(axis=1))
+        groups = rows[starts[:, np.newaxis] + np.arange(len(SEATINGS))]
+
+        names = [entry.name for entry in run.entries]
+        index = {name: position for position, name in enumerate(names)}
+        entries = {
+            entry: index[name] for entry, name in run.query("SELECT id, name FROM entries WHERE current")
+        }
+        trios = run.query("SELECT id, a, b, c FROM trios WHERE current ORDER BY id")
+        members = np.fromiter(
+            chain.from_iterable((trio, entries[a], entries[b], entries[c]) for trio, a, b, c in trios),
+            np.int32,
+        ).reshape(-1, 4)
+    return Results(
+        names=names,
+        trio=groups[:, 0, 0],
+        repeat=groups[:, 0, 1],
+        bots=members[np.searchsorted(members[:, 0], groups[:, 0, 0]), 1:],
+        rounds=groups[:, :, 2],
+        scores=np.take_along_axis(groups[:, :, 4:7], _SEAT_OF_PLACE, axis=2),
+        won=(groups[:, :, 3:4] >> _SEAT_OF_PLACE.astype(np.int32) & 1).astype(np.bool_),
+        faults=np.take_along_axis(groups[:, :, 7:10], _SEAT_OF_PLACE, axis=2),
+    )

@@ -1,0 +1,166 @@
+"""The one writer of a run's database."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from arena.bots.usage import Usage
+from arena.manni.chance import SEATINGS
+from arena.manni.record import MatchRecord
+from arena.store import codec
+from arena.store.database import CURRENT_MATCHES, FILE_NAME, SCHEMA, connect, explained, seat_bits
+from arena.store.model import Entry, Settings
+from arena.store.run import Run, decoding
+
+Trio = tuple[str, str, str]
+"""Three names in order."""
+
+UNFINISHED_NAME = FILE_NAME + ".new"
+
+
+def create_database(folder: Path, settings: Settings, secret: bytes, *, seeded: bool) -> None:
+    """The database gets its name only when it is whole, so a kill can't leave half of one."""
+    unfinished = folder / UNFINISHED_NAME
+    unfinished.unlink(missing_ok=True)
+    unfinished.touch(mode=0o600)  # it holds the secret
+    try:
+        with closing(sqlite3.connect(unfinished, isolation_level=None)) as database:
+            database.executescript("PRAGMA journal_mode = MEMORY;" + SCHEMA)
+            database.execute(
+                "INSERT INTO league VALUES (1, ?, ?, ?)", (codec.dump_settings(settings), secret, seeded)
+            )
+            database.execute("COMMIT")
+    except sqlite3.Error as error:
+        raise explained(error, folder) from error
+    unfinished.rename(folder / FILE_NAME)
+
+
+@contextmanager
+def open_writer(folder: Path, *, sandboxed: bool) -> Iterator["Writer"]:
+    """The caller holds the folder's lock."""
+    with closing(connect(folder, writable=True)) as database:
+        try:
+            # With a write-ahead log, readers and the writer never wait for each other.
+            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+            yield Writer(folder, database, sandboxed)
+        except sqlite3.Error as error:
+            raise explained(error, folder) from error
+        finally:
+            # At rest a run is one file, which opens on read-only media too. A reader may prevent it.
+            with suppress(sqlite3.Error):
+                database.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+
+
+class Writer:
+    """Each method is one transaction."""
+
+    def __init__(self, folder: Path, database: sqlite3.Connection, sandboxed: bool) -> None:
+        self._folder = folder
+        self._database = database
+        self._sandboxed = sandboxed
+        self._entries: dict[str, int] = {}
+
+    def read(self) -> Run:
+        return Run(self._folder, self._database)
+
+    def has_matches(self) -> bool:
+        return self._database.execute("SELECT 1 FROM matches").fetchone() is not None
+
+    def start_over(self, settings: Settings, secret: bytes, *, seeded: bool) -> None:
+        """Change the terms of a run that has no match yet. Its trials no longer hold."""
+        with self._transaction() as execute:
+            execute(
+                "UPDATE league SET settings = ?, secret = ?, seeded = ?",
+                (codec.dump_settings(settings), secret, seeded),
+            )
+            execute("DELETE FROM trios", ())
+            execute("DELETE FROM entries", ())
+
+    def tried(self, name: str, digest: str) -> tuple[Entry, Usage] | None:
+        """A version's earlier trials, if they still hold. One that did not start is always tried again."""
+        row = self._database.execute(
+            """SELECT status, detail, output, trials, usage FROM entries
+            WHERE name = ? AND digest = ? AND sandboxed = ? AND status != 'did-not-start'""",
+            (name, digest, self._sandboxed),
+        ).fetchone()
+        if row is None:
+            return None
+        status, detail, output, trials, usage = row
+        with decoding("an entry"):
+            return Entry(name, digest, status, detail, output, codec.load_trials(trials)), Usage(
+                **json.loads(usage)
+            )
+
+    def set_schedule(self, settings: Settings, entries: Iterable[Entry], trios: Iterable[Trio]) -> None:
+        """Make these the current settings, entries and trios. The others stay stored."""
+        with self._transaction() as execute:
+            execute("UPDATE league SET settings = ?", (codec.dump_settings(settings),))
+            execute("UPDATE entries SET current = 0", ())
+            execute("UPDATE trios SET current = 0", ())
+            for entry in entries:
+                execute(
+                    """INSERT INTO entries VALUES (NULL, ?1, ?2, 1, ?3, ?4, ?5, ?6, ?7, '{}')
+                    ON CONFLICT (name, digest) DO UPDATE
+                    SET current = 1, status = ?3, detail = ?4, output = ?5, trials = ?6, sandboxed = ?7""",
+                    (
+                        *(entry.name, entry.digest, entry.status, entry.detail, entry.output),
+                        *(codec.dump_trials(entry.trials), self._sandboxed),
+                    ),
+                )
+            self._entries = ids = dict(execute("SELECT name, id FROM entries WHERE current", ()))
+            self._database.executemany(
+                "INSERT INTO trios VALUES (NULL, ?, ?, ?, 1) ON CONFLICT (a, b, c) DO UPDATE SET current = 1",
+                ((ids[a], ids[b], ids[c]) for a, b, c in trios),
+            )
+
+    def played(self) -> dict[Trio, int]:
+        """For each scheduled trio that has played, a set of bits: `6 * repeat + seating` is stored."""
+        names = {entry: name for name, entry in self._entries.items()}
+        stored: dict[Trio, int] = {}
+        for a, b, c, repeat, seatings in self.read().query(
+            f"""SELECT t.a, t.b, t.c, m.repeat, sum(1 << m.seating) FROM {CURRENT_MATCHES}
+            GROUP BY t.id, m.repeat"""
+        ):
+            trio = (names[a], names[b], names[c])
+            stored[trio] = stored.get(trio, 0) | seatings << len(SEATINGS) * repeat
+        return stored
+
+    def add(self, records: Sequence[MatchRecord], usage: Mapping[str, Usage]) -> None:
+        """Store finished matches of the schedule, and add to what their bots have used."""
+        with self._transaction() as execute:
+            for record in records:
+                faults = [0, 0, 0]
+                for fault in record.faults:
+                    faults[fault.seat] += 1
+                serial = execute(
+                    "INSERT INTO rounds VALUES (NULL, ?, ?)",
+                    (record.packed_rounds, codec.dump_faults(record.faults)),
+                ).lastrowid
+                execute(
+                    """INSERT INTO matches VALUES ((SELECT id FROM trios WHERE a = ? AND b = ? AND c = ?),
+                    ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                    (
+                        *(self._entries[name] for name in sorted(record.seats)),
+                        *(record.repeat, record.seating, record.id, record.group, serial, record.round_count),
+                        *(*record.scores, *faults, seat_bits(record.winners), seat_bits(record.forfeits)),
+                        self._sandboxed,
+                    ),
+                )
+            for name, more in usage.items():
+                entry = self._entries[name]
+                with decoding("a bot's usage"):
+                    total = Usage(
+                        **json.loads(
+                            execute("SELECT usage FROM entries WHERE id = ?", (entry,)).fetchone()[0]
+                        )
+                    )
+                total.add(more)
+                execute("UPDATE entries SET usage = ? WHERE id = ?", (json.dumps(vars(total)), entry))
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Callable[[str, Sequence[object]], sqlite3.Cursor]]:
+        with self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            yield self._database.execute

@@ -1,0 +1,26 @@
+"""Text from users and bots, made safe to show."""
+
+import re
+import unicodedata
+
+# Controls, the marks that reorder or break a line, and the surrogates of undecodable file names.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line that a terminal shows as it is: control characters are spelt out, as `\\x1b`."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def printable_lines(text: str) -> str:
+    """Like `printable`, but line breaks and indentation stay."""
+    return "\n".join(printable(line.expandtabs(4)) for line in text.replace("\r\n", "\n").split("\n"))
+
+
+def folded(name: str) -> str:
+    """The form in which two names are the same: letter case and the encoding of accents don't count."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,0 +1,30 @@
+"""Running the real command."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+ARENA = [sys.executable, "-m", "arena"]
+
+
+def arena(*arguments, status=0, **options):
+    """Run `arena`, and check its exit status and that it did not end in a traceback of its own."""
+    done = subprocess.run([*ARENA, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stdout + done.stderr
+    assert not any(line.startswith("Traceback") for line in done.stderr.splitlines()), done.stderr
+    return done
+
+
+def write_league(folder, bots, **settings):
+    """Write `league.yaml`. `bots` maps each name to a path or a sample."""
+    league = {"seed": 1, "repeats": 1, **settings}
+    league["bots"] = [{"name": name, "path": str(path)} for name, path in bots.items()]
+    path = folder / "league.yaml"
+    path.write_text(json.dumps({key: value for key, value in league.items() if value is not None}))
+    return path
+
+
+def exported(run):
+    return [json.loads(line) for line in arena("export", run).stdout.splitlines()]

@@ -1,0 +1,45 @@
+"""Real stored runs, played in this process by simple policies, for tests of what reads a run."""
+
+from itertools import combinations
+from random import Random
+
+from arena.manni import chance
+from arena.manni.match import Match
+from arena.manni.record import MatchRecord, pack_rounds
+from arena.manni.rules import winners
+from arena.store.model import Entry
+from arena.store.writer import create_database, open_writer
+
+SECRET = bytes(range(16))
+
+
+def random_action(current, rng):
+    return rng.random() < 0.3 if current.asking else rng.choice(current.legal)
+
+
+def played_match(rules, key, trio, repeat, seating):
+    match, rng = Match(rules, key), Random(key + bytes([seating]))
+    while not match.is_over:
+        match.act(random_action(match.round, rng))
+    seats = tuple(trio[place] for place in chance.SEATINGS[seating])
+    ids = chance.match_id(key, seating), chance.group_id(key)
+    rounds = pack_rounds(match.finished)
+    return MatchRecord(*ids, repeat, seating, seats, rounds, match.scores, winners(match.scores), (), ())
+
+
+def make_run(folder, settings, names, *, edit=list, absent=(), sandboxed=True):
+    """Store a round robin of random play. `edit` may change or drop records; `absent` adds entries."""
+    entries = [Entry(name, f"{number:032x}", "ok") for number, name in enumerate(names)]
+    digests = {entry.name: entry.digest for entry in entries}
+    trios = list(combinations(sorted(names), 3))
+    records = []
+    for trio in trios:
+        for repeat in range(settings.repeats):
+            key = chance.group_key(SECRET, [(name, digests[name]) for name in trio], repeat)
+            records += [played_match(settings.rules, key, trio, repeat, seating) for seating in range(6)]
+    folder.mkdir(parents=True, exist_ok=True)
+    create_database(folder, settings, SECRET, seeded=False)
+    with open_writer(folder, sandboxed=sandboxed) as writer:
+        writer.set_schedule(settings, [*entries, *absent], trios)
+        writer.add(edit(records), {})
+    return folder
