@@ -1,0 +1,1 @@
+"""The bot author's kit: start a bot, check it, compare it, play against it and submit it."""
