@@ -4,7 +4,7 @@ from random import Random
 from typing import NamedTuple
 
 from arena.manni.cards import CARDS, DECK, SUITS, Card, Suit
-from arena.manni.rules import SEATS, Rules
+from arena.manni.rules import SEATS, Rules, winning_position
 from arena.protocol import bot_pb2 as pb
 
 
@@ -25,6 +25,7 @@ class RoundSummary(NamedTuple):
 
 _PLAYS = [{int(card): Play(seat, card) for card in DECK} for seat in SEATS]
 _card = CARDS.__getitem__
+_ALL = bytes(DECK)
 
 
 class View:
@@ -137,6 +138,43 @@ class View:
         if self._rng is None:
             self._rng = Random(self._decision.seed)
         return self._rng
+
+    @property
+    def winning(self) -> Play | None:
+        """The play that is winning the open trick. `None` when this seat leads."""
+        trick = self.trick
+        return trick[winning_position(_numbers(trick), self.trump)] if trick else None
+
+    def would_win(self, card: Card) -> bool:
+        """Whether `card` beats all of the open trick. A seat that plays later may still beat it."""
+        cards = _numbers(self.trick) + bytes([card])
+        return winning_position(cards, self.trump) == len(cards) - 1
+
+    @property
+    def unseen(self) -> tuple[Card, ...]:
+        """The cards that this seat has neither held nor seen played, lowest first.
+
+        The opponents hold all but twelve of them, or all of them if this seat took the manni.
+        """
+        decision = self._decision
+        seen = bytes(decision.hand[:] + decision.discards[:]) + _numbers(self.plays)
+        return tuple(map(_card, _ALL.translate(None, seen)))
+
+    @property
+    def voids(self) -> tuple[tuple[Suit, ...], ...]:
+        """By seat, the suits that it has failed to follow this round, and so can't hold."""
+        # Not sets: their order changes from process to process, and a bot's play could change with it.
+        voids: list[tuple[Suit, ...]] = [(), (), ()]
+        plays = self.plays
+        for ply, (seat, card) in enumerate(plays):
+            led = plays[ply - ply % 3].card.suit
+            if card.suit is not led and led not in voids[seat]:
+                voids[seat] += (led,)
+        return tuple(voids)
+
+
+def _numbers(plays: tuple[Play, ...]) -> bytes:
+    return bytes([card for _, card in plays])
 
 
 def _unpacked(plays: list[pb.Play]) -> tuple[Play, ...]:

@@ -1,0 +1,57 @@
+"""A bot that counts cards. It keeps no notes: the view tells it all that has happened in the round."""
+
+from arena.sdk import Bot, Card, View, serve
+
+# About how many tricks a card takes, by rank.
+TRUMP_WORTH = {14: 1.1, 13: 1.0, 12: 0.9, 11: 0.8}
+SMALL_TRUMP_WORTH = 0.6
+SIDE_WORTH = {14: 0.8, 13: 0.5, 12: 0.3, 11: 0.15}
+WORTH_KEEPING = 3.6
+
+
+def worth(card: Card, view: View) -> float:
+    if card.suit == view.trump:
+        return TRUMP_WORTH.get(card.rank, SMALL_TRUMP_WORTH)
+    return SIDE_WORTH.get(card.rank, 0.0)
+
+
+class Counter(Bot):
+    """Plays a high card when the count says that it will hold, and a low one when it won't."""
+
+    def exchange(self, view: View) -> bool:
+        return sum(worth(card, view) for card in view.hand) < WORTH_KEEPING
+
+    def play(self, view: View) -> Card:
+        if len(view.legal) == 1:
+            return view.legal[0]
+        trump, trick, unseen, voids = view.trump, view.trick, view.unseen, view.voids
+        still_to_play = [(view.seat + step) % 3 for step in range(1, 3 - len(trick))]
+        highest_unseen = {card.suit: card.rank for card in unseen}  # the last of each suit stays
+        suits_held = [card.suit for card in view.hand]
+
+        def holds(card: Card) -> bool:
+            """Whether no later seat is known to be able to beat the card."""
+            led = trick[0].card.suit if trick else card.suit
+            for seat in still_to_play:
+                can_follow = led in highest_unseen and led not in voids[seat]
+                suit = led if can_follow else trump
+                if suit in voids[seat] or suit not in highest_unseen:
+                    continue
+                if highest_unseen[suit] > card.rank if suit == card.suit else suit == trump:
+                    return False
+            return True
+
+        def cost(card: Card) -> tuple[bool, float, int]:
+            """Keep trumps and high cards. Of the rest, empty a short suit, so as to trump it later."""
+            return card.suit == trump, worth(card, view), suits_held.count(card.suit)
+
+        cheapest_first = sorted(view.legal, key=cost)
+        winners = [card for card in cheapest_first if view.would_win(card)]
+        for card in winners:
+            if holds(card):
+                return card
+        return winners[0] if winners else cheapest_first[0]
+
+
+if __name__ == "__main__":
+    serve(Counter)
