@@ -1,6 +1,6 @@
 """The outcomes of a run's whole groups, as arrays for statistics."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TypeAlias
 
@@ -16,7 +16,7 @@ Integers: TypeAlias = NDArray[np.int32]
 _SEAT_OF_PLACE = np.argsort(SEATINGS, axis=1)[np.newaxis]
 _COLUMNS = (
     *("m.trio", "m.repeat", "m.round_count", "m.winners"),
-    *("m.score0", "m.score1", "m.score2", "m.faults0", "m.faults1", "m.faults2"),
+    *("m.score0", "m.score1", "m.score2", "m.faults0", "m.faults1", "m.faults2", "m.forfeits"),
 )
 
 
@@ -39,6 +39,11 @@ class Results:
     won: NDArray[np.bool_]
     """A shared win is true for each of its winners."""
     faults: Integers
+    forfeited: NDArray[np.bool_]
+
+    def subset(self, groups: NDArray[np.bool_] | NDArray[np.intp]) -> "Results":
+        """Some of the groups, by a mask or by their positions."""
+        return replace(self, **{name: each[groups] for name, each in vars(self).items() if name != "names"})
 
     @property
     def wins(self) -> NDArray[np.float64]:
@@ -75,6 +80,11 @@ def load_results(run: Run) -> Results:
         bots=members[np.searchsorted(members[:, 0], groups[:, 0, 0]), 1:],
         rounds=groups[:, :, 2],
         scores=np.take_along_axis(groups[:, :, 4:7], _SEAT_OF_PLACE, axis=2),
-        won=(groups[:, :, 3:4] >> _SEAT_OF_PLACE.astype(np.int32) & 1).astype(np.bool_),
+        won=_by_place(groups[:, :, 3:4]),
         faults=np.take_along_axis(groups[:, :, 7:10], _SEAT_OF_PLACE, axis=2),
+        forfeited=_by_place(groups[:, :, 10:11]),
     )
+
+
+def _by_place(seat_bits: Integers) -> NDArray[np.bool_]:
+    return (seat_bits >> _SEAT_OF_PLACE.astype(np.int32) & 1).astype(np.bool_)

@@ -1,0 +1,136 @@
+"""The standings and the crosstable, as `arena standings` prints them."""
+
+import json
+from dataclasses import asdict
+from math import ceil, floor
+
+from arena.standings.crosstable import Crosstable
+from arena.standings.markup import (
+    WIDTH,
+    Cells,
+    comma_separated,
+    marked_up,
+    plain_note,
+    plain_table,
+    room_for_names,
+)
+from arena.standings.table import Row, Standings
+from arena.text import printable
+
+_NONE = "n/a"
+_CLOSE = "~"
+_HEADINGS = ["#", "Bot", "Matches", "Wins", "Win %", "95%", "Score", "Pts/round", "Faults"]
+_CSV_HEADINGS = (
+    *("rank", "bot", "status", "matches", "wins", "win_rate", "win_rate_low", "win_rate_high", "mean_score"),
+    *("points_per_round", "points_per_round_low", "points_per_round_high"),
+    *("faults", "restarts", "apart_from_next"),
+)
+_CROSSTABLE_KEY = (
+    "Each cell is the percentage of their matches in which the row's bot finished above the column's. "
+    "A tie counts half."
+)
+_BLOCK_COLUMNS = 9
+_BLOCK_NAMES = WIDTH - len("1000  ") - _BLOCK_COLUMNS * len("  1000")
+
+
+def render(standings: Standings, format: str = "table") -> str:
+    """Without a final line break. CSV has no place for the notes, so the caller must show them."""
+    if format == "json":
+        return _json(standings)
+    if format == "csv":
+        return comma_separated([_CSV_HEADINGS, *map(_csv_row, standings.rows)])
+    cells = [_HEADINGS, *map(_cells, standings.rows)]
+    notes = [*_key(standings), *standings.notes]
+    if format != "table":
+        return marked_up(cells, notes, format)
+    return _for_terminal([plain_table(cells)], notes, standings)
+
+
+def render_crosstable(standings: Standings, crosstable: Crosstable, format: str = "table") -> str:
+    """Like `render`. The JSON holds the standings too."""
+    rows = list(zip(crosstable.bots, crosstable.above, strict=True))
+    if format == "json":
+        shares = {bot: dict(zip(crosstable.bots, above, strict=True)) for bot, above in rows}
+        return _json(standings, crosstable=shares)
+    if format == "csv":
+        return comma_separated([["bot", *crosstable.bots], *([bot, *above] for bot, above in rows)])
+    cells = [["#", "Bot", *crosstable.bots]]
+    for number, (bot, above) in enumerate(rows, 1):
+        shown = [_NONE if share is None else f"{100 * share:.0f}" for share in above]
+        shown[number - 1] = "-"
+        cells.append([str(number), bot, *shown])
+    notes = [_CROSSTABLE_KEY, *standings.notes]
+    if format != "table":
+        return marked_up(cells, notes, format)
+    return _for_terminal(_blocks(cells), notes, standings)
+
+
+def _blocks(cells: Cells) -> list[str]:
+    """A crosstable that is too wide gets numbers for headings, and is cut into several."""
+    if room_for_names(cells) >= _BLOCK_NAMES:
+        return [plain_table(cells)]
+    numbered = [[*cells[0][:2], *(row[0] for row in cells[1:])], *cells[1:]]
+    return [
+        plain_table([[*row[:2], *row[start : start + _BLOCK_COLUMNS]] for row in numbered], _BLOCK_NAMES)
+        for start in range(2, len(cells[0]), _BLOCK_COLUMNS)
+    ]
+
+
+def _for_terminal(tables: list[str], notes: list[str], standings: Standings) -> str:
+    # Advice holds a command to copy, so it is not wrapped.
+    lines = [*map(plain_note, notes), *map(printable, standings.advice)]
+    return "\n\n".join([*tables, "\n".join(lines)]).rstrip("\n")
+
+
+def _key(standings: Standings) -> list[str]:
+    if not standings.matches:
+        return []
+    measure = "win %" if standings.rank_by == "wins" else "points a round"
+    key = [f"Ranked by {measure}. Score is the mean final score. Ranges are 95% intervals."]
+    if any(row.apart_from_next is False for row in standings.rows):
+        key.append(f"{_CLOSE} marks a bot that can't be told apart from the next one down.")
+    return key
+
+
+def _cells(row: Row) -> list[str]:
+    if row.win_rate is None or row.mean_score is None or row.points_per_round is None:
+        return ["-", row.bot, "0", "-", "-", "-", "-", "-" if row.status == "ok" else row.status, "-"]
+    win_range, reach = _NONE, ""
+    # Intervals are rounded outward, so that none looks narrower than it is.
+    if row.win_rate_ci:
+        win_range = f"{floor(100 * row.win_rate_ci[0])}-{ceil(100 * row.win_rate_ci[1])}"
+    if row.points_per_round_ci:
+        reach = f" ±{ceil(100 * (row.points_per_round_ci[1] - row.points_per_round)) / 100:.2f}"
+    return [
+        f"{_CLOSE if row.apart_from_next is False else ''}{row.rank}",
+        row.bot,
+        str(row.matches),
+        f"{row.wins:.1f}",
+        f"{100 * row.win_rate:.1f}",
+        win_range,
+        f"{row.mean_score:+z.1f}",
+        f"{row.points_per_round:+z.2f}{reach}",
+        str(row.faults),
+    ]
+
+
+def _csv_row(row: Row) -> list[object]:
+    fields = asdict(row)
+    for measure in ("win_rate", "points_per_round"):
+        fields[f"{measure}_low"], fields[f"{measure}_high"] = fields[f"{measure}_ci"] or (None, None)
+    fields["apart_from_next"] = None if row.apart_from_next is None else json.dumps(row.apart_from_next)
+    return [fields[heading] for heading in _CSV_HEADINGS]
+
+
+def _json(standings: Standings, **more: object) -> str:
+    whole = {
+        "league": standings.league,
+        "rank_by": standings.rank_by,
+        "matches": standings.matches,
+        "scheduled": standings.scheduled,
+        "complete": standings.complete,
+        "sandboxed": standings.sandboxed,
+        "standings": [asdict(row) for row in standings.rows],
+        "notes": standings.notes,
+    }
+    return json.dumps(whole | more, indent=2, allow_nan=False)
