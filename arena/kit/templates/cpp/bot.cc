@@ -1,0 +1,29 @@
+// A bot that plays Manni. Change Exchange and Play, then run `make` and `arena check .` in this folder.
+//
+// A Decision, as bot.proto describes it, holds all that your seat knows:
+//
+//   decision.hand()    your cards, lowest first
+//   decision.legal()   those that you may play now, lowest first
+//   decision.trump()   this round's trump suit
+//   decision.plays()   every seat() and card() of this round; the last (size % 3) are on the table
+//   decision.seed()    a random number that comes out the same when a match is played again
+#include "bot.h"
+
+using manni::v1::Decision;
+
+// A card is a number. Its rank is card / 4, from 3 to 14 (the ace).
+// Suits are 1 to 4: clubs, diamonds, hearts, spades.
+static int SuitOf(int card) { return card % 4 + 1; }
+
+bool MyBot::Exchange(const Decision& decision) {
+  int trumps = 0;
+  for (int card : decision.hand()) {
+    if (SuitOf(card) == decision.trump()) ++trumps;
+  }
+  return trumps < 2;  // an average hand has three
+}
+
+int MyBot::Play(const Decision& decision) {
+  // This spends a high card even on a trick that it can't win, so there is room to do better.
+  return decision.legal(decision.legal_size() - 1);
+}

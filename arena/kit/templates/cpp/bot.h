@@ -1,0 +1,19 @@
+#pragma once
+
+#include "bot.pb.h"  // generated from bot.proto by make
+
+// Each match gets its own instance, so members belong to one match.
+// Matches interleave: a global or static variable would mix them up.
+class MyBot {
+ public:
+  explicit MyBot(const manni::v1::Rules& rules) : rules_(rules) {}
+
+  // Before the first trick: true swaps the whole hand for the manni, which nobody has seen.
+  bool Exchange(const manni::v1::Decision& decision);
+
+  // Returns one of decision.legal(). Each trick is worth a point.
+  int Play(const manni::v1::Decision& decision);
+
+ private:
+  manni::v1::Rules rules_;
+};

@@ -1,0 +1,89 @@
+// Serves MyBot over gRPC, as bot.proto describes. You should not need to change this.
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+
+#include <cstdlib>
+#include <exception>
+#include <iostream>
+#include <mutex>
+#include <new>
+#include <string>
+#include <unordered_map>
+
+#include "bot.grpc.pb.h"
+#include "bot.h"
+
+using namespace manni::v1;
+
+namespace {
+
+// Protobuf rejects a whole reply over one string that is not UTF-8, or over 1 MiB in all.
+std::string Sendable(const char* text) {
+  std::string sendable = std::string(text).substr(0, 4000);
+  for (char& byte : sendable) {
+    if (byte & 0x80) byte = '?';
+  }
+  return sendable;
+}
+
+class Service final : public BotService::Service {
+ public:
+  grpc::Status Hello(grpc::ServerContext*, const HelloRequest* request, HelloResponse*) override {
+    std::lock_guard lock(mutex_);
+    rules_ = request->rules();
+    return grpc::Status::OK;
+  }
+
+  grpc::Status Decide(grpc::ServerContext*, const DecideRequest* request, DecideResponse* response) override {
+    std::lock_guard lock(mutex_);
+    for (const std::string& key : request->ended_matches()) bots_.erase(key);
+    for (const Decision& decision : request->decisions()) Act(decision, *response->add_actions());
+    return grpc::Status::OK;
+  }
+
+ private:
+  // An exception costs one decision, and its text reaches the author. A crash would cost a restart.
+  void Act(const Decision& decision, Action& action) {
+    try {
+      MyBot& bot = bots_.try_emplace(decision.match_key(), rules_).first->second;
+      if (decision.phase() == PHASE_EXCHANGE) {
+        action.set_exchange(bot.Exchange(decision));
+      } else {
+        action.set_card(static_cast<Card>(bot.Play(decision)));
+      }
+    } catch (const std::bad_alloc& error) {
+      action.mutable_failure()->set_message(Sendable(error.what()));
+      action.mutable_failure()->set_out_of_memory(true);
+    } catch (const std::exception& error) {
+      action.mutable_failure()->set_message(Sendable(error.what()));
+    } catch (...) {
+      action.mutable_failure()->set_message("Something other than a std::exception was thrown.");
+    }
+  }
+
+  std::mutex mutex_;  // calls never overlap, but they arrive on different threads
+  Rules rules_;
+  std::unordered_map<std::string, MyBot> bots_;  // by match key
+};
+
+}  // namespace
+
+int main() {
+  const char* address = std::getenv("ARENA_BOT_ADDRESS");
+  if (address == nullptr) {
+    std::cerr << "A bot is started by arena, which sets ARENA_BOT_ADDRESS. Try: arena check .\n";
+    return 1;
+  }
+  std::cout << std::unitbuf;  // or what the bot printed just before a crash would be lost
+  Service service;
+  grpc::ServerBuilder builder;
+  builder.AddListeningPort(address, grpc::InsecureServerCredentials());
+  builder.RegisterService(&service);
+  const auto server = builder.BuildAndStart();
+  if (server == nullptr) {
+    std::cerr << "Can't listen at " << address << "\n";
+    return 1;
+  }
+  server->Wait();
+}

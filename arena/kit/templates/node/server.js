@@ -1,0 +1,73 @@
+// Serves the class in bot.js over gRPC, as bot.proto describes. You should not need to change this.
+"use strict";
+
+const path = require("node:path");
+const { inspect } = require("node:util");
+
+const PHASE_EXCHANGE = 1;
+const TRACE_CHARACTERS = 4000; // a whole batch of failures must fit in a reply of 1 MiB
+
+function quit(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+function installed(name) {
+  try {
+    return require(name);
+  } catch (error) {
+    if (error.code !== "MODULE_NOT_FOUND") throw error;
+    return quit(`This bot is not built: ${name} is missing. Run "npm install" in the bot's folder.`);
+  }
+}
+
+const grpc = installed("@grpc/grpc-js");
+const protoLoader = installed("@grpc/proto-loader");
+const { MyBot } = require("./bot.js");
+
+const bots = new Map(); // by match key
+let rules;
+
+function choose(decision) {
+  if (!bots.has(decision.matchKey)) bots.set(decision.matchKey, new MyBot(rules));
+  const bot = bots.get(decision.matchKey);
+  if (decision.phase === PHASE_EXCHANGE) {
+    const exchange = bot.exchange(decision);
+    if (typeof exchange === "boolean") return { exchange };
+    throw new TypeError(`exchange() returned ${inspect(exchange)}, but must return true or false`);
+  }
+  const card = bot.play(decision);
+  if (Number.isInteger(card)) return { card };
+  throw new TypeError(`play() returned ${inspect(card)}, but must return a card from decision.legal`);
+}
+
+// An exception costs one decision, and its stack reaches the author. A crash would cost a restart.
+function act(decision) {
+  try {
+    return choose(decision);
+  } catch (error) {
+    return { failure: { message: inspect(error).slice(0, TRACE_CHARACTERS) } };
+  }
+}
+
+const service = {
+  hello(call, reply) {
+    rules = call.request.rules;
+    reply(null, {});
+  },
+  decide(call, reply) {
+    for (const key of call.request.endedMatches) bots.delete(key);
+    reply(null, { actions: call.request.decisions.map(act) });
+  },
+};
+
+const address = process.env.ARENA_BOT_ADDRESS;
+if (!address) quit("A bot is started by arena, which sets ARENA_BOT_ADDRESS. Try: arena check .");
+
+// Without `defaults`, seat 0 and an empty list would arrive as undefined.
+const definition = protoLoader.loadSync(path.join(__dirname, "bot.proto"), { defaults: true });
+const server = new grpc.Server();
+server.addService(definition["manni.v1.BotService"], service);
+server.bindAsync(address, grpc.ServerCredentials.createInsecure(), (error) => {
+  if (error) quit(`Can't listen at ${address}: ${error.message}`);
+});

@@ -1,0 +1,33 @@
+"""A bot that plays Manni. Change `exchange` and `play`, then run `arena check` on this folder."""
+
+from arena.sdk import Bot, Card, View, serve
+
+
+class MyBot(Bot):
+    """Each match gets its own instance, so what you keep on `self` belongs to one match.
+
+    A view holds all that your seat knows:
+
+        view.hand    your cards, lowest first; card.rank is 3 to 14 (the ace), card.suit is C, D, H or S
+        view.legal   those that you may play now, lowest first
+        view.trump   this round's trump suit
+        view.trick   the (seat, card) pairs on the table; empty when you lead
+        view.plays   every (seat, card) of this round
+        view.rng     random numbers that come out the same when a match is played again
+
+    `help(View)` lists the rest.
+    """
+
+    def exchange(self, view: View) -> bool:
+        """Before the first trick: `True` swaps the whole hand for the manni, which nobody has seen."""
+        trumps = [card for card in view.hand if card.suit == view.trump]
+        return len(trumps) < 2  # an average hand has three
+
+    def play(self, view: View) -> Card:
+        """Return one of `view.legal`. Each trick is worth a point."""
+        # This spends a high card even on a trick that it can't win, so there is room to do better.
+        return view.legal[-1]
+
+
+if __name__ == "__main__":
+    serve(MyBot)
