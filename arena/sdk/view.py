@@ -3,7 +3,7 @@
 from random import Random
 from typing import NamedTuple
 
-from arena.manni.cards import CARDS, DECK, SUITS, Card, Suit
+from arena.manni.cards import CARDS, DECK, SUITS, Card, Suit, spelt
 from arena.manni.rules import SEATS, Rules, winning_position
 from arena.protocol import bot_pb2 as pb
 
@@ -23,7 +23,7 @@ class RoundSummary(NamedTuple):
     tricks: tuple[int, ...]
 
 
-_PLAYS = [{int(card): Play(seat, card) for card in DECK} for seat in SEATS]
+PLAYS = [{int(card): Play(seat, card) for card in DECK} for seat in SEATS]
 _card = CARDS.__getitem__
 _ALL = bytes(DECK)
 
@@ -44,10 +44,27 @@ class View:
         self._plays: tuple[Play, ...] | None = None
         self._rng: Random | None = None
 
+    def __repr__(self) -> str:
+        trick = " ".join(str(card) for _, card in self.trick) or "none"
+        asked = "exchange" if self.in_exchange else f"ply {len(self.plays)}, trick {trick}"
+        cards = f"trump {self.trump}, hand {spelt(self.hand)}"
+        return f"<View seat {self.seat}, round {self.round}, {asked}, {cards}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._decision == other._decision and self._rules == other._rules
+
+    def __hash__(self) -> int:
+        return hash((self.seed, self.hand))
+
     @property
     def seat(self) -> int:
         """This bot's seat: 0, 1 or 2. Play passes from seat `s` to seat `(s + 1) % 3`."""
         return self._decision.seat
+
+    @property
+    def in_exchange(self) -> bool:
+        """Whether the question is to keep or swap, rather than which card to play."""
+        return self._decision.phase == pb.PHASE_EXCHANGE
 
     @property
     def hand(self) -> tuple[Card, ...]:
@@ -178,7 +195,7 @@ def _numbers(plays: tuple[Play, ...]) -> bytes:
 
 
 def _unpacked(plays: list[pb.Play]) -> tuple[Play, ...]:
-    return tuple([_PLAYS[play.seat][play.card] for play in plays])
+    return tuple([PLAYS[play.seat][play.card] for play in plays])
 
 
 def _taker(message: pb.Decision | pb.RoundSummary) -> int | None:

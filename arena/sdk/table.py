@@ -1,0 +1,138 @@
+"""The forward model: a round with every card face up, which a bot can play on."""
+
+from collections.abc import Callable
+
+from arena.manni.cards import CARDS, Card, Suit, spelt
+from arena.manni.round import IllegalAction, Round
+from arena.manni.rules import winning_position
+from arena.sdk.view import PLAYS, Play
+
+_card = CARDS.__getitem__
+
+
+def copy_of(original: Round) -> Round:
+    """A round that shares nothing changeable with the original. Far quicker than `copy.deepcopy`."""
+    copy = Round.__new__(Round)
+    for name in Round.__slots__:
+        value = getattr(original, name)
+        setattr(copy, name, value[:] if type(value) is list or type(value) is bytearray else value)
+    return copy
+
+
+class Table:
+    """A guess at the whole round, from `sample_deals`. The referee's own engine judges each action."""
+
+    __slots__ = ("_round",)
+
+    def __init__(self, state: Round) -> None:
+        self._round = state
+
+    def __repr__(self) -> str:
+        hands = " | ".join(map(spelt, self._round.hands))
+        trick = " ".join(str(card) for _, card in self.trick) or "none"
+        return f"<Table turn {self.turn}, trick {trick}, trump {self.trump}, hands {hands}>"
+
+    @property
+    def turn(self) -> int:
+        """The seat that acts next."""
+        return self._round.turn
+
+    @property
+    def trump(self) -> Suit:
+        return self._round.trump
+
+    @property
+    def in_exchange(self) -> bool:
+        """Whether `exchange` is due, rather than `play`."""
+        return self._round.asking
+
+    @property
+    def exchanged_by(self) -> int | None:
+        return self._round.exchanged_by
+
+    @property
+    def is_over(self) -> bool:
+        return self._round.is_over
+
+    @property
+    def hands(self) -> tuple[tuple[Card, ...], ...]:
+        """The cards held, by seat, lowest first."""
+        return tuple([tuple(map(_card, hand)) for hand in self._round.hands])
+
+    @property
+    def out_of_play(self) -> tuple[Card, ...]:
+        """The manni or, after a swap, the taker's discards."""
+        return tuple(map(_card, self._round.out_of_play))
+
+    @property
+    def legal(self) -> tuple[Card, ...]:
+        """The cards that seat `turn` may play, lowest first. Empty in the exchange and at the end."""
+        return tuple(map(_card, self._round.legal))
+
+    @property
+    def plays(self) -> tuple[Play, ...]:
+        """The round's `(seat, card)` pairs so far, the real ones included."""
+        return self._plays_from(0)
+
+    @property
+    def trick(self) -> tuple[Play, ...]:
+        """The `(seat, card)` pairs of the open trick."""
+        return self._plays_from(len(self._round.plays) // 3 * 3)
+
+    @property
+    def tricks(self) -> tuple[int, ...]:
+        """The tricks won in the round, by seat, the real ones included."""
+        return tuple(self._round.tricks)
+
+    @property
+    def winning(self) -> Play | None:
+        """The play that is winning the open trick. `None` when a lead is due."""
+        trick = self.trick
+        return trick[winning_position(self._round.plays[-len(trick) :], self.trump)] if trick else None
+
+    def would_win(self, card: Card) -> bool:
+        """Whether `card` beats all of the open trick. A seat that plays later may still beat it."""
+        plays = self._round.plays
+        trick = plays[len(plays) // 3 * 3 :]
+        trick.append(card)
+        return winning_position(trick, self._round.trump) == len(trick) - 1
+
+    def copy(self) -> "Table":
+        """A table to try something on, while this one stays as it is."""
+        return Table(copy_of(self._round))
+
+    def exchange(self, swap: bool) -> None:
+        """Answer the exchange for seat `turn`."""
+        try:
+            self._round.exchange(swap)
+        except IllegalAction as objection:
+            raise IllegalAction(f"Seat {self.turn} {objection}.") from None
+
+    def play(self, card: Card) -> None:
+        """Play one of `legal` for seat `turn`."""
+        try:
+            self._round.play(card)
+        except IllegalAction as objection:
+            if not isinstance(card, Card):
+                raise TypeError(f"{card!r} is not a Card: play one of table.legal") from None
+            raise IllegalAction(f"Seat {self.turn} {objection}.") from None
+
+    def play_out(self, policy: Callable[["Table"], Card]) -> tuple[int, ...]:
+        """Play to the end of the round, and return `tricks`.
+
+        `policy(table)` chooses for every seat, whenever there is more than one legal card. Seats that
+        have yet to answer the exchange keep their hands.
+        """
+        state, forced, chosen = self._round, self._round.play, self.play
+        while state.asking:
+            state.exchange(False)
+        while legal := state.legal:
+            if len(legal) == 1:
+                forced(legal[0])
+            else:
+                chosen(policy(self))
+        return self.tricks
+
+    def _plays_from(self, ply: int) -> tuple[Play, ...]:
+        players, plays = self._round.players, self._round.plays
+        return tuple([PLAYS[players[at]][plays[at]] for at in range(ply, len(plays))])

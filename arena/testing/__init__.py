@@ -1,0 +1,17 @@
+"""Test and debug a Python bot in one process: views from text or from a run, and whole matches."""
+
+from arena.testing.matches import MatchResult, play_groups, play_match
+from arena.testing.notation import view_to_text
+from arena.testing.position import view_from_text
+from arena.testing.samples import sample_bot
+from arena.testing.stored import load_view
+
+__all__ = [
+    "MatchResult",
+    "load_view",
+    "play_groups",
+    "play_match",
+    "sample_bot",
+    "view_from_text",
+    "view_to_text",
+]

@@ -1,0 +1,94 @@
+"""Whole matches in this process, with no sandbox and no clock."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from arena.manni import chance
+from arena.manni.cards import Card
+from arena.manni.match import Match
+from arena.manni.round import IllegalAction
+from arena.manni.rules import Rules, winners
+from arena.protocol.briefing import Briefing
+from arena.sdk import Bot, View
+from arena.testing.notation import view_to_text
+
+Bots: TypeAlias = Sequence[Callable[[], Bot]]
+_DEFAULT_RULES = Rules()
+
+
+@dataclass(frozen=True)
+class MatchResult:
+    """A bot is known here by its place in the list of bots, wherever it sat."""
+
+    scores: tuple[int, ...]
+    winners: tuple[int, ...]
+    """The places of the bots with the highest score."""
+    seats: tuple[int, ...]
+    """Where each bot sat."""
+    rounds: int
+
+
+def play_match(bots: Bots, *, seed: int | str = 0, rules: Rules = _DEFAULT_RULES) -> MatchResult:
+    """One match between three bot classes, seated in the order given.
+
+    A bot's exception is not caught, and an illegal card raises `IllegalAction`. Either gains a note
+    with the text of the view.
+    """
+    _check(bots)
+    return _play(bots, rules, _key(seed, 0), 0)
+
+
+def play_groups(
+    bots: Bots, groups: int, *, seed: int | str = 0, rules: Rules = _DEFAULT_RULES
+) -> list[MatchResult]:
+    """Six matches for each group: the same deals in every seating, which cancels much of the luck."""
+    _check(bots)
+    seatings = range(len(chance.SEATINGS))
+    return [_play(bots, rules, _key(seed, group), seating) for group in range(groups) for seating in seatings]
+
+
+def _check(bots: Bots) -> None:
+    if len(bots) != 3:
+        raise ValueError(f"A match takes three bots, not {len(bots)}.")
+    for bot in bots:
+        if isinstance(bot, Bot):
+            name = type(bot).__name__
+            raise TypeError(f"Each match makes its own instances: pass {name}, not {name}().")
+        if not callable(bot):
+            raise TypeError(f"{bot!r} is not a bot's class. For a sample, pass sample_bot(NAME).")
+
+
+def _key(seed: int | str, group: int) -> bytes:
+    """Unlike a league's, it leaves the bots out, so that an edited bot meets the same deals again."""
+    return chance.group_key(chance.secret_from_seed(str(seed)), (), group)
+
+
+def _play(bots: Bots, rules: Rules, key: bytes, seating: int) -> MatchResult:
+    places = chance.SEATINGS[seating]
+    players = [bots[place]() for place in places]
+    match = Match(rules, key)
+    briefing = Briefing(match, seating)
+    while not match.is_over:
+        view = View(briefing.decision(), rules)
+        try:
+            _ask(players[match.round.turn], view, match)
+        except Exception as error:
+            error.add_note(f'\nThe view was:\n\nview_from_text("""\n{view_to_text(view)}\n""")')
+            raise
+    seats = tuple(places.index(place) for place in range(3))
+    scores = tuple(match.scores[seat] for seat in seats)
+    return MatchResult(scores, winners(scores), seats, len(match.finished))
+
+
+def _ask(bot: Bot, view: View, match: Match) -> None:
+    if match.round.asking:
+        match.act(bool(bot.exchange(view)))
+        return
+    card = bot.play(view)
+    if type(card) is not Card:
+        raise TypeError(f"play() returned {card!r}, but must return a Card from view.legal")
+    try:
+        match.act(card)
+    except IllegalAction as objection:
+        raise IllegalAction(f"{type(bot).__name__} {objection}.") from None

@@ -1,0 +1,36 @@
+"""The views of decisions in a stored run."""
+
+from os import PathLike
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.manni.match import PLAYS_ASKED
+from arena.protocol.briefing import Briefing
+from arena.sdk import View
+from arena.store.run import open_run
+
+
+def load_view(
+    run: str | PathLike[str], match: str, round: int, ply: int | None, seat: int | None = None
+) -> View:
+    """The very view that a bot was sent in a stored match, its seed included.
+
+    `match` is an id, or the start of one. `ply` is the number of cards already played in the round;
+    for the exchange, give `ply=None` and the `seat`. Raises `ValueError` if there is no such decision.
+    """
+    if ply is None and seat is None:
+        raise ValueError("ply=None means the exchange, so say whose: seat=0, 1 or 2.")
+    try:
+        with open_run(Path(run).expanduser()) as stored:
+            record, key = stored.find(match)
+            rules = stored.settings.rules
+    except ArenaError as error:
+        raise ValueError(str(error)) from None
+    try:
+        position = record.position(rules, key, round, ply, seat or 0)
+    except LookupError as error:
+        known = f"Its rounds are 0 to {record.round_count - 1}, each with plies 0 to {PLAYS_ASKED - 1}"
+        raise ValueError(f"{error}. {known}; a swap ends the exchange.") from None
+    if seat not in (None, position.round.turn):
+        raise ValueError(f"Ply {ply} of round {round} was seat {position.round.turn}'s, not seat {seat}'s.")
+    return View(Briefing(position, record.seating).decision(), rules)
