@@ -9,7 +9,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from arena.bots.contents import FOREIGN_MARKS, MAX_FILES, Budget, is_litter, not_a_file, open_file
+from arena.bots.contents import FOREIGN_MARKS, MAX_DEPTH, MAX_FILES, Budget, is_litter, not_a_file, open_file
 from arena.errors import InputError
 from arena.limits import MB
 from arena.typed.spelling import shown
@@ -50,14 +50,13 @@ class _Bounded(io.FileIO):
 def _members(packed: zipfile.ZipFile) -> list[tuple[PurePosixPath, zipfile.ZipInfo]]:
     """The files to unpack, all checked. zipfile never yields more than an entry's stated size."""
     listed = [(_path(member), member) for member in packed.infolist()]
-    foreign = tuple(
-        {f"{path.parent}/" for path, _ in listed if path.name in FOREIGN_MARKS and len(path.parts) > 1}
-    )
+    foreign = {path.parts[:-1] for path, _ in listed if path.name in FOREIGN_MARKS}
     members, folders, budget = [], set[PurePosixPath](), Budget()
     for path, member in listed:
         if member.filename.endswith(("/", "\\")) or stat.S_ISDIR(_mode(member)):
             continue
-        if any(map(is_litter, path.parts)) or str(path).startswith(foreign[:100]):
+        parts = path.parts[:MAX_DEPTH]
+        if any(is_litter(part) or parts[:depth] in foreign for depth, part in enumerate(parts, 1)):
             continue
         budget.spend(str(path), member.file_size)
         for parent in path.parents[:-1]:

@@ -4,8 +4,9 @@ import hashlib
 import os
 import stat
 from collections.abc import Collection
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from arena.errors import InputError
 from arena.limits import MB, size
@@ -93,12 +94,12 @@ def digest_of(folder: Path) -> str:
             content = hashlib.sha256(os.fsencode(item.target))
         else:
             with open_file(folder / item.path) as file:
-                content = hashlib.file_digest(file, "sha256")  # type: ignore[arg-type]
+                content = hashlib.file_digest(file, "sha256")
         whole.update(b"%b %b\0%b" % (item.kind.encode(), os.fsencode(item.path), content.digest()))
     return whole.hexdigest()[:32]
 
 
-def open_file(path: Path) -> BinaryIO:
+def open_file(path: Path) -> BufferedReader:
     """Open an ordinary file. Its owner may have swapped it for a pipe or a link since it was listed."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
     if not stat.S_ISREG(os.fstat(descriptor).st_mode):

@@ -22,6 +22,7 @@ SUFFIXES = (".py", ".zip")
 """A bot is a file with one of these, or a folder."""
 
 _SAMPLE = re.compile(r"\s*sample\s*:(.*)", re.IGNORECASE | re.DOTALL)
+_PAPERWORK = re.compile(r"readme(\.txt)?|.*\.(md|pdf|docx?|odt|rtf|html?)", re.IGNORECASE)
 _MAX_WRAPPINGS = 8
 _MAX_ZIPS = 2
 _OUR_FAULT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
@@ -50,6 +51,8 @@ def locate(spec: str, base: Path) -> Path:
         return path
     if spec.lower() in samples:
         raise InputError(f"{shown(path)} does not exist. Did you mean sample:{spec.lower()}?")
+    if spec.startswith("-"):
+        raise InputError(f"{shown(path)} does not exist. In a list, put a space after each dash.")
     raise InputError(missing(path))
 
 
@@ -136,11 +139,12 @@ def _unwrapped(path: Path, scratch: Path) -> Path:
         entries = [entry for entry in entries_of(path) if not entry.name.startswith(".")]
         if starter(entry.name for entry in entries):
             return path
-        if len(entries) != 1 or (entries[0].is_file() and not entries[0].name.lower().endswith(SUFFIXES)):
+        inner = [entry for entry in entries if not _PAPERWORK.fullmatch(entry.name)]
+        if len(inner) != 1 or (inner[0].is_file() and not inner[0].name.lower().endswith(SUFFIXES)):
             raise _no_starter([entry.name for entry in entries])
-        if entries[0].is_symlink():
-            raise link_outside(entries[0].name)
-        path = Path(entries[0])
+        if inner[0].is_symlink():
+            raise link_outside(inner[0].name)
+        path = Path(inner[0])
     raise InputError("it is wrapped in too many folders or zips. Put bot.py or bot.yaml at the top.")
 
 

@@ -85,8 +85,10 @@ def load_league(path: Path) -> League:
         )
     document = Document(path, str(path), _SECTIONS)
     top = document.section(document.root)
+    given = document.values(top, _SETTINGS)
+    given.setdefault("name", name_of(path.stem))
     settings = Settings(
-        **{"name": name_of(path.stem)} | document.values(top, _SETTINGS),
+        **given,
         rules=Rules(**document.values(document.section(top.get("rules"), "rules"), _RULES, "rules")),
         limits=Limits(**document.values(document.section(top.get("limits"), "limits"), _LIMITS, "limits")),
     )
@@ -133,7 +135,7 @@ def _listed(document: Document, node: Node | None, base: Path) -> tuple[ListedBo
             source = None
         try:
             # The spec may be "." or "..", so a path is named after where it leads from the league file.
-            name = checked_name(name or default_name(spec if source is None else os.path.abspath(source)))
+            name = checked_name(name or default_name(os.path.abspath(source) if source else spec))
         except InputError as error:
             document.complain(line, str(error))
             continue

@@ -10,7 +10,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from arena.errors import InputError
 from arena.limits import MB, size
-from arena.text import counted, printable
+from arena.text import printable
 from arena.typed import syntax
 from arena.typed.spelling import alternatives, bare, closest, missing, shown
 from arena.typed.values import BadValue
@@ -54,6 +54,8 @@ class Document:
 
     def complain(self, where: Node | int, message: str) -> None:
         self._problems[where if isinstance(where, int) else line_of(where), message] = None
+        if len(self._problems) >= _MOST_TOLD:
+            self.finish()
 
     @property
     def faultless(self) -> bool:
@@ -62,9 +64,9 @@ class Document:
     def finish(self) -> None:
         if self._problems:
             problems = sorted(self._problems, key=lambda problem: problem[0])
-            told = [printable(f"{self._label}:{line}: {message}") for line, message in problems[:_MOST_TOLD]]
-            if len(problems) > _MOST_TOLD:
-                told.append(f"And {counted(len(problems) - _MOST_TOLD, 'more mistake')}.")
+            told = [printable(f"{self._label}:{line}: {message}") for line, message in problems]
+            if len(problems) >= _MOST_TOLD:
+                told.append(f"Stopped reading after {_MOST_TOLD} mistakes.")
             raise InputError("\n".join(told))
 
     def section(self, node: Node | None, name: str = "") -> dict[str, Node]:
@@ -85,7 +87,7 @@ class Document:
         merged: dict[str, Node] = {}
         for key_node, value in node.value:
             typed = key_node.value if isinstance(key_node, ScalarNode) else _described(key_node)
-            key = proper.get(bare(typed[:100]))
+            key = proper.get(bare(typed))
             if typed == "<<":
                 for other in self.items(value):
                     merged = self.section(other, name) | merged
@@ -96,7 +98,7 @@ class Document:
             elif key in found:
                 self.complain(
                     key_node,
-                    f"{_dotted(name, key)} is repeated: line {lines[key]} sets it too. Remove one of the two.",
+                    f"{_dotted(name, key)} is repeated: line {lines[key]} sets it too. Remove one of them.",
                 )
             else:
                 found[key], lines[key] = value, line_of(key_node)
@@ -138,8 +140,6 @@ class Document:
     def _mend(self, typed: str, name: str) -> str:
         if ":" in typed:
             return "Put a space after the colon."
-        if len(self._problems) > _MOST_TOLD:
-            return ""
         for other, keys in self._sections.items():
             if bare(typed) in map(bare, keys):
                 return f"Move it under {other}, indented." if other else "Move it to the start of its line."

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 MAX_DEPTH = 20
+MAX_LENGTH = 4096
 MAX_VALUES = 20_000
 """Keys and values, with each alias counted as all that it stands for."""
 
@@ -19,8 +20,11 @@ _MARKS = (  # UTF-32's mark begins with UTF-16's, so it comes first
 _WIDE_SPACES = "\u00a0\u2000-\u200a\u202f\u3000"
 _QUOTED = re.compile(r'"((?:[^"\\\n]|\\.)*)"')
 _ESCAPES = re.compile(
-    r'(?:[^\\]|\\[0abtnvfre "/\\N_LP]|\\x[0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})*'
+    r'(?:[^\\]|\\[0abtnvfre "/\\N_LP]|\\x[0-9a-fA-F]{2}|\\(?:u|U000[0-9a-fA-F])[0-9a-fA-F]{4})*'
 )
+_PLAIN_TAGS = {None} | {
+    f"tag:yaml.org,2002:{kind}" for kind in ("str", "int", "float", "bool", "null", "seq", "map")
+}
 _MENDS = {
     "mapping values are not allowed": (
         "Check the indentation, put a space after each key's colon, and quote a value that holds a colon."
@@ -55,7 +59,7 @@ def decoded(data: bytes) -> str:
         except UnicodeDecodeError:
             line = data.count(b"\n", 0, error.start) + 1
             raise BadSyntax(line, "the file is not text in a known encoding. Save it as UTF-8.") from None
-    return re.sub(r"\r+\n|\r", "\n", re.sub(r"\r{2,}", "\r", text)).replace("\ufeff", "").rstrip("\x1a")
+    return re.sub(r"\r{1,2}\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a")
 
 
 def untabbed(text: str) -> tuple[str, list[int]]:
@@ -114,13 +118,15 @@ class _Composer(yaml.BaseLoader):
         self._values = 0
         self._sizes: dict[int, int] = {}
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         line, before = event.start_mark.line + 1, self._values
-        if getattr(event, "tag", None) not in (None, *(f"tag:yaml.org,2002:{kind}" for kind in _KINDS)):
+        if getattr(event, "tag", None) not in _PLAIN_TAGS:
             raise BadSyntax(
                 line, "a value that starts with ! is a YAML tag. Remove the !, or quote the value."
             )
+        if len(getattr(event, "value", "")) > MAX_LENGTH:
+            raise BadSyntax(line, f"this value is longer than {MAX_LENGTH:,} characters. Shorten it.")
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise BadSyntax(line, f"this is nested more than {MAX_DEPTH} deep. Remove the extra levels.")
@@ -137,17 +143,22 @@ class _Composer(yaml.BaseLoader):
             )
         return node
 
+    def fetch_more_tokens(self) -> None:
+        try:
+            super().fetch_more_tokens()
+        except (ValueError, OverflowError):  # PyYAML hands a wild escape or version straight to chr or int
+            raise BadSyntax(
+                self.line + 1, "this is not valid YAML. Put the value in single quotes."
+            ) from None
+
     def scan_flow_scalar(self, style: str) -> yaml.ScalarToken:
         r"""In "C:\Users\carl" the backslashes can't be escapes, so they stay as they are."""
         quoted = _QUOTED.match(self._text, self.index)
         if quoted and not _ESCAPES.fullmatch(quoted[1]):
-            start = self.get_mark()  # type: ignore[no-untyped-call]
+            start = self.get_mark()
             self.forward(len(quoted[0]))
-            return yaml.ScalarToken(quoted[1], False, start, self.get_mark(), style)  # type: ignore[no-untyped-call]
-        token: yaml.ScalarToken = super().scan_flow_scalar(style)  # type: ignore[no-untyped-call]
+            return yaml.ScalarToken(quoted[1], False, start, self.get_mark(), style)
+        token: yaml.ScalarToken = super().scan_flow_scalar(style)
         # JSON writes a character past U+FFFF as two escapes, which PyYAML leaves apart.
         token.value = token.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return token
-
-
-_KINDS = ("str", "int", "float", "bool", "null", "seq", "map")

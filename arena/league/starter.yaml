@@ -1,0 +1,38 @@
+# A Manni league. Play it with: arena run league.yaml
+# Run it again after any change to the bots, and only the new matches are played.
+
+name: My league
+
+# Each folder, .zip or .py in this folder is a bot, named after it. Unpack a
+# course site's export there, or enter one bot: arena submit BOT --to league.yaml
+submissions: submissions
+
+# Bots that play besides the submissions. A league needs three in all.
+# Paths start from this file.
+bots:
+  - sample:random
+  - sample:lowest
+  - sample:greedy
+  - sample:counter
+  # - {name: Ann, path: bots/ann}
+
+# The settings below show their defaults.
+
+repeats: 20             # groups for each trio; a group is six matches on the same deals
+schedule: round-robin   # every trio plays; past a dozen bots, balanced is far shorter
+rank_by: wins           # or: points
+
+rules:
+  target_score: 10        # a match ends when a seat has this many points
+  negative_scores: true   # false: fewer than four tricks score 0
+  max_rounds: 500         # a match ends here whatever the scores
+
+limits:
+  move_time: 1s     # CPU time for one call to a bot
+  start_time: 10s   # time for a bot to start up
+  memory: 512MB     # resident memory
+  processes: 1      # the bot's own included
+  max_faults: 3     # so many faults in one match forfeit it
+
+# There is no seed here on purpose: arena makes a secret one and keeps it in the
+# run. A bot can guess a short seed from its own hand, and then knows every deal.
