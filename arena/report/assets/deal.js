@@ -1,0 +1,85 @@
+// One deal in all six seatings: what each bot made of each hand, and how each seating played it.
+"use strict";
+
+let shown = null;
+
+function showDeal(group, match, fields) {
+  const number = numberField(fields, "round", 1, group.deals.length) - 1;
+  const { hands, manni, trump, dealer } = group.deals[number];
+  const bots = group.matches[0].bots;
+  shown = { match, number, count: group.deals.length };
+
+  document.title = `One deal, six seatings · ${CATALOGUE.league}`;
+  byId("round").replaceChildren(...group.deals.map((_, index) => new Option(`Round ${index + 1} of ${shown.count}`, index)));
+  byId("round").value = number;
+  byId("trump").replaceChildren(html("span", { class: `disc suit-${trump}`, "aria-hidden": true }, SUITS[trump].sign), ` ${SUITS[trump].name} are trump`);
+
+  const handRow = (label, cards, cells) =>
+    html("tr", {}, html("th", { scope: "row" }, html("span", { class: "label" }, label), handOf(cards, trump)), cells);
+  byId("bot-heads").replaceChildren(
+    html("th", { scope: "col" }, "The hand as dealt"),
+    ...bots.map((bot) => html("th", { scope: "col" }, botLink(bot))),
+  );
+  byId("hands").replaceChildren(
+    ...SEATS.map((seat) =>
+      handRow(`Seat ${seat}${seat === dealer ? ", dealer" : ""}`, hands[seat], bots.map((bot) => madeOf(group, number, seat, bot))),
+    ),
+    handRow("The manni", manni, html("td", { colspan: 3 })),
+  );
+  byId("six").replaceChildren(...group.matches.map((each, seating) => seatingPanel(each, seating, number, each === match)));
+}
+
+// The tricks that a bot took in its two matches in this seat.
+function madeOf(group, number, seat, bot) {
+  const results = group.matches
+    .filter((match) => match.bots[seat] === bot)
+    .map((match) => {
+      const round = match.rounds[number];
+      if (!round) return html("span", { class: "made", title: "This match had ended" }, "–");
+      const took = round.taker === seat;
+      const tricks = tricksWon(round)[seat];
+      const label = `${counted(tricks, "trick")}${took ? ", after taking the manni" : ""}`;
+      const href = pageLink("replay.html", { match: match.id, round: number + 1 });
+      return html("a", { class: classes({ made: true, took }), href, title: label, "aria-label": label }, `${tricks}`);
+    });
+  return html("td", { "data-bot": bot.name }, results);
+}
+
+function seatingPanel(match, seating, number, isCurrent) {
+  const round = match.rounds[number];
+  const linkTo = (card) => pageLink("replay.html", { match: match.id, round: number + 1, ...(card && { card }) });
+  const heading = html("h3", {}, html("a", { href: linkTo() }, `Seating ${seating + 1}`));
+  const panel = (...parts) => html("section", { class: classes({ panel: true, current: isCurrent }) }, heading, parts);
+  if (!round) return panel(html("p", { class: "note" }, `Over after round ${match.rounds.length}. ${match.outcome}`));
+
+  const row = (label, cell) => html("tr", {}, html("td", {}, label), SEATS.map(cell));
+  const name = (seat) => match.bots[seat].name;
+  const tricks = tricksWon(round);
+  return panel(
+    html(
+      "table",
+      { class: "tricks" },
+      html("thead", {}, row("", (seat) => html("th", { scope: "col", title: name(seat) }, name(seat)))),
+      html("tbody", {}, trickRows(round, round.plays.length, linkTo)),
+      html("tfoot", {}, row("Σ", (seat) => html("td", {}, html("span", { class: classes({ made: true, took: seat === round.taker }) }, `${tricks[seat]}`)))),
+    ),
+    html("p", { class: "note" }, `${round.taker === null ? "Nobody" : name(round.taker)} took the manni.`),
+    ...round.faults.map((fault) => html("p", { class: "note bad" }, `${fault.moment}: ${name(fault.seat)} ${fault.detail}.`)),
+  );
+}
+
+function goToRound(number) {
+  if (shown && number >= 0 && number < shown.count) {
+    location.replace(pageLink("", { match: shown.match.id, round: number + 1 }));
+  }
+}
+
+byId("round").addEventListener("change", (event) => goToRound(Number(event.target.value)));
+byId("previous").addEventListener("click", () => goToRound(shown.number - 1));
+byId("next").addEventListener("click", () => goToRound(shown.number + 1));
+addEventListener("keydown", (event) => {
+  const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
+  if (direction && shown && !isShortcut && !event.target.matches("select")) goToRound(shown.number + direction);
+});
+followAddress(showDeal);

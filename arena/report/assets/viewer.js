@@ -1,0 +1,138 @@
+// The replay page: which match and step are shown, and the buttons, keys and address that change them.
+"use strict";
+
+const state = { match: null, steps: [], index: 0, viewer: null, timer: null };
+const KEYS = {
+  ArrowLeft: ["card", -1], ArrowRight: ["card", 1],
+  ",": ["trick", -1], ".": ["trick", 1],
+  "[": ["round", -1], "]": ["round", 1],
+  Home: ["match", -1], End: ["match", 1],
+};
+const WITH_SHIFT = { ArrowLeft: ["trick", -1], ArrowRight: ["trick", 1] };
+
+const indexOf = (step) => state.steps.findIndex((each) => compareSteps(each, step) === 0);
+const atEnd = () => state.index === state.steps.length - 1;
+
+function linkTo(step) {
+  const seat = state.viewer === null ? {} : { seat: state.viewer };
+  return pageLink("", { match: state.match.id, ...fieldsOf(step), ...seat });
+}
+
+function openMatch(group, match, fields) {
+  setPlaying(false);
+  Object.assign(state, { match, steps: stepsOf(match) });
+  state.viewer = SEATS.find((seat) => `${seat}` === fields.get("seat")) ?? null;
+  state.index = indexOf(stepInFields(match, fields));
+
+  const names = match.bots.map((bot) => bot.name);
+  document.title = `${names.join(" · ")} · ${CATALOGUE.league}`;
+  byId("title").replaceChildren(...names.map((name) => html("bdi", {}, name)));
+  byId("subtitle").textContent = `Match ${match.id}, seating ${group.matches.indexOf(match) + 1} of 6`;
+  byId("view").replaceChildren(new Option("All hands", ""), ...names.map((name, seat) => new Option(`As ${name}`, seat)));
+  byId("view").value = state.viewer ?? "";
+  byId("trick-heads").replaceChildren(html("td", {}), ...names.map((name) => html("th", { scope: "col", title: name }, name)));
+  byId("slider").max = state.steps.length - 1;
+  draw();
+}
+
+function draw() {
+  const { match, steps, index } = state;
+  const step = steps[index];
+  const at = positionAt(match, step);
+  drawFelt(match, at, state.viewer);
+  drawRace(match, at);
+  drawFaults(at);
+
+  const stage = at.card ? `trick ${Math.ceil(at.card / 3)}` : at.exchange ? "the exchange" : "the deal";
+  const where = `Round ${at.round + 1} of ${match.rounds.length}, ${stage}`;
+  byId("where").textContent = where;
+  byId("narration").textContent = narration(match, at);
+  byId("tricks").replaceChildren(...trickRows(at.record, at.card, (card) => linkTo({ ...step, card })));
+  byId("slider").value = index;
+  byId("slider").setAttribute("aria-valuetext", where);
+  byId("permalink").href = linkTo(step);
+  byId("seatings").href = pageLink("deal.html", { match: match.id, round: at.round + 1 });
+}
+
+function drawFaults(at) {
+  const { match, steps } = state;
+  const said = (fault) => `${match.bots[fault.seat].name} ${fault.detail}.`;
+  byId("fault").hidden = !at.fault;
+  byId("fault").textContent = at.fault ? `Fault (${at.fault.kind}): ${said(at.fault)}` : "";
+  byId("faults").hidden = !match.faults.length;
+
+  const marks = [];
+  const items = [];
+  for (const fault of match.faults) {
+    const step = stepOfFault(match, fault);
+    marks.push(html("span", { style: `left: ${(100 * indexOf(step)) / (steps.length - 1)}%` }));
+    items.push(html("li", {}, html("a", { href: linkTo(step) }, fault.moment), ": ", said(fault)));
+  }
+  byId("fault-marks").replaceChildren(...marks);
+  byId("fault-list").replaceChildren(...items);
+}
+
+function goTo(index) {
+  state.index = index;
+  draw();
+  history.replaceState(null, "", linkTo(state.steps[index]));
+}
+
+function move(unit, direction) {
+  setPlaying(false);
+  goTo(nextStop(state.match, state.steps, state.index, unit, direction));
+}
+
+function setPlaying(playing) {
+  clearTimeout(state.timer);
+  state.timer = null;
+  byId("play").textContent = playing ? "Pause" : "Play";
+  byId("narration").setAttribute("aria-live", playing ? "off" : "polite");
+  if (!playing) return;
+  // A finished trick stays on the table for longer, so that the eye can take it in.
+  const beats = state.steps[state.index].card % 3 === 0 ? 2 : 1;
+  state.timer = setTimeout(() => {
+    goTo(state.index + 1);
+    setPlaying(!atEnd());
+  }, beats * byId("speed").value);
+}
+
+function togglePlaying() {
+  if (state.timer === null && atEnd()) goTo(0);
+  setPlaying(state.timer === null);
+}
+
+function setViewer(choice) {
+  byId("view").value = choice;
+  state.viewer = choice === "" ? null : Number(choice);
+  goTo(state.index);
+}
+
+function actionFor(event) {
+  const { key, target } = event;
+  const way = (event.shiftKey && WITH_SHIFT[key]) || KEYS[key];
+  // Many keyboards need AltGr or Option for brackets; with other keys, modifiers are the browser's.
+  const isShortcut = event.metaKey || (!"[]".includes(key) && (event.ctrlKey || event.altKey));
+  if (isShortcut || byId("loaded").hidden || target.matches("select")) return null;
+  if (way) return () => move(...way);
+  if (key === " " && !target.matches("button, summary")) return togglePlaying;
+  if (key === "v") return () => setViewer(state.viewer === 2 ? "" : `${(state.viewer ?? -1) + 1}`);
+  return null;
+}
+
+addEventListener("keydown", (event) => {
+  const action = actionFor(event);
+  if (!action) return;
+  event.preventDefault();
+  action();
+});
+for (const button of document.querySelectorAll("[data-unit]")) {
+  button.addEventListener("click", () => move(button.dataset.unit, Number(button.dataset.direction)));
+}
+byId("play").addEventListener("click", togglePlaying);
+byId("view").addEventListener("change", (event) => setViewer(event.target.value));
+byId("slider").addEventListener("input", (event) => {
+  setPlaying(false);
+  goTo(event.target.valueAsNumber);
+});
+followAddress(openMatch);

@@ -1,0 +1,150 @@
+"""How each bot played, beyond its row in the standings. Like them, it counts whole groups only."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.manni.chance import SEATINGS
+from arena.manni.record import Fault, FaultKind
+from arena.manni.rules import HAND_SIZE, SEATS
+from arena.report import story
+from arena.store.results import Results
+from arena.store.run import Run
+from arena.store.whole import round_outcomes
+
+_TOOK, _KEPT, _NOT_ASKED = range(3)
+_ROLE_NAMES = ("Took the manni", "Kept its hand", "Was not asked")
+_TRICK_COUNTS = np.arange(HAND_SIZE + 1)
+
+
+class Share(NamedTuple):
+    """A bot's results in some of its matches."""
+
+    matches: int
+    win_rate: float
+    points_per_round: float
+
+
+class Role(NamedTuple):
+    """A bot's results in the rounds in which it had one part in the exchange."""
+
+    name: str
+    rounds: int
+    tricks: float | None
+    points: float | None
+
+
+class Faulted(NamedTuple):
+    match: str
+    group: int
+    """An index into `Results`."""
+    fault: Fault
+
+
+@dataclass
+class Profile:
+    by_seat: list[Share]
+    by_opponent: dict[str, Share]
+    roles: list[Role]
+    tricks: list[float]
+    """The share of its rounds in which it took no trick, one trick, and so on."""
+    fault_counts: Counter[FaultKind] = field(default_factory=Counter)
+    faulted: list[Faulted] = field(default_factory=list)
+    """Its first fault of each kind in each match. The first of every kind comes before the second of any."""
+
+    @property
+    def take_rate(self) -> float:
+        """Of the rounds in which it was asked. Every bot is: it is first to act in two seatings."""
+        return self.roles[_TOOK].rounds / (self.roles[_TOOK].rounds + self.roles[_KEPT].rounds)
+
+    @property
+    def mean_tricks(self) -> float:
+        return float(_TRICK_COUNTS @ self.tricks)
+
+
+def build_profiles(run: Run, results: Results) -> dict[str, Profile]:
+    """For the bots that have a whole group."""
+    count = len(results.names)
+    parts = np.stack(np.broadcast_arrays(1, results.rounds[..., None], results.wins, results.scores), axis=-1)
+    by_seat, by_opponent = np.zeros((count, len(SEATS), 4)), np.zeros((count, count, 4))
+    for seating, places in enumerate(SEATINGS):
+        for seat, place in enumerate(places):
+            np.add.at(by_seat[:, seat], results.bots[:, place], parts[:, seating, place])
+    by_place = parts.sum(axis=1)
+    for place, other, _ in SEATINGS:
+        np.add.at(by_opponent, (results.bots[:, place], results.bots[:, other]), by_place[:, place])
+
+    rounds = _tally_rounds(run, results)
+    points = np.array([run.settings.rules.points(tricks) for tricks in _TRICK_COUNTS.tolist()])
+    profiles = {
+        name: Profile(
+            by_seat=[_share(*totals) for totals in by_seat[bot].tolist()],
+            by_opponent={
+                opponent: _share(*totals)
+                for opponent, totals in zip(results.names, by_opponent[bot].tolist(), strict=True)
+                if totals[0]
+            },
+            roles=[_role(role, tally, points) for role, tally in zip(_ROLE_NAMES, rounds[bot], strict=True)],
+            tricks=(rounds[bot].sum(axis=0) / rounds[bot].sum()).tolist(),
+        )
+        for bot, name in enumerate(results.names)
+        if rounds[bot].any()
+    }
+    _add_faults(run, results, profiles)
+    return profiles
+
+
+def _share(matches: float, rounds: float, wins: float, points: float) -> Share:
+    return Share(int(matches), wins / matches, points / rounds)
+
+
+def _role(name: str, tally: NDArray[np.int64], points: NDArray[np.int64]) -> Role:
+    if rounds := int(tally.sum()):
+        return Role(name, rounds, float(tally @ _TRICK_COUNTS) / rounds, float(tally @ points) / rounds)
+    return Role(name, 0, None, None)
+
+
+def _tally_rounds(run: Run, results: Results) -> NDArray[np.int64]:
+    """Rounds counted by bot, part in the exchange, and tricks taken."""
+    roles = np.full((len(SEATS), len(SEATS) + 1, len(SEATS)), _NOT_ASKED)
+    for number in SEATS:  # the deal comes full circle every three rounds
+        for code, taker in enumerate((*SEATS, None)):
+            for seat in story.asked(number, taker):
+                roles[number, code, seat] = _TOOK if seat == taker else _KEPT
+
+    tally = np.zeros((len(results.names), len(_ROLE_NAMES), len(_TRICK_COUNTS)), np.int64)
+    for part in round_outcomes(run, results):
+        np.add.at(tally, (part.bots, roles[part.number % len(SEATS), part.taker], part.tricks), 1)
+    return tally
+
+
+def _add_faults(run: Run, results: Results, profiles: dict[str, Profile]) -> None:
+    groups = group_numbers(results)
+    queued: list[tuple[int, str, Faulted]] = []
+    for record in run.matches(faulted=True):
+        group = groups.get((*sorted(record.seats), record.repeat))
+        if group is None:
+            continue  # a fault's words name cards, and these are still in play
+        seen = set()
+        for fault in record.faults:
+            name = record.seats[fault.seat]
+            counts = profiles[name].fault_counts
+            counts[fault.kind] += 1
+            if (name, fault.kind) not in seen:
+                seen.add((name, fault.kind))
+                faulted = Faulted(record.id, group, fault._replace(output=""))
+                queued.append((counts[fault.kind], name, faulted))
+    for _, name, faulted in sorted(queued, key=lambda item: item[0]):
+        profiles[name].faulted.append(faulted)
+
+
+def group_numbers(results: Results) -> dict[tuple[str | int, ...], int]:
+    """Each whole group's index, by its three names in order and its repeat."""
+    groups = zip(results.bots.tolist(), results.repeat.tolist(), strict=True)
+    return {
+        (*(results.names[bot] for bot in bots), repeat): number
+        for number, (bots, repeat) in enumerate(groups)
+    }

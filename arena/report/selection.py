@@ -1,0 +1,107 @@
+"""Which replays a report includes. A match brings its whole group, so the seatings can be compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from arena.errors import InputError
+from arena.manni.chance import SEATINGS
+from arena.manni.record import MatchRecord
+from arena.report.profiles import Profile, group_numbers
+from arena.store.results import Results
+from arena.store.run import Run
+from arena.text import counted
+
+FEW = 3
+"""How many of its best, worst and faulted matches a bot has in a large report."""
+SMALL_RUN = 1200
+"""Up to this many matches, all are included."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    each: int | Literal["all"] | None = None
+    """How many of each bot's best, worst and faulted matches; `None` leaves it to the run's size."""
+    bots: Sequence[str] = ()
+    matches: Sequence[str] = ()
+
+
+class Highlights(NamedTuple):
+    """Matches as `(group, seating)`, the most extreme first."""
+
+    best: list[tuple[int, int]]
+    worst: list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Selection:
+    groups: set[int]
+    """Indices into `Results`."""
+    highlights: dict[str, Highlights]
+    statement: str
+
+
+def select(run: Run, results: Results, profiles: dict[str, Profile], wanted: Wanted) -> Selection:
+    total = len(results.trio) * len(SEATINGS)
+    each = wanted.each if wanted.each is not None else "all" if total <= SMALL_RUN else FEW
+    count = FEW if each == "all" else each
+    highlights = _highlights(results, max(count, FEW))
+
+    groups, reasons = set(range(len(results.trio)) if each == "all" else ()), []
+    if count:
+        for name, (best, worst) in highlights.items():
+            groups.update(group for group, _ in best[:count] + worst[:count])
+            groups.update(faulted.group for faulted in profiles[name].faulted[:count])
+        reasons.append(f"each bot's {count} best, {count} worst and up to {count} with faults")
+    for name in dict.fromkeys(run.entry(bot).name for bot in wanted.bots):
+        groups.update(np.nonzero(results.bots == results.names.index(name))[0].tolist())
+        reasons.append(f"all that {name} played")
+    if wanted.matches:
+        groups.update(_group_of(run, results, run.find(prefix)[0]) for prefix in wanted.matches)
+        reasons.append("those that the organiser picked")
+    return Selection(groups, highlights, _statement(len(groups) * len(SEATINGS), total, reasons))
+
+
+def stored_group(run: Run, results: Results, group: int) -> list[MatchRecord]:
+    return run.group(int(results.trio[group]), int(results.repeat[group]))
+
+
+def _highlights(results: Results, count: int) -> dict[str, Highlights]:
+    """A win is better than any loss, and then a wider margin is better."""
+    scores = results.scores.astype(np.int64)
+    margins = scores - np.maximum(np.roll(scores, 1, axis=2), np.roll(scores, 2, axis=2))
+    merits = margins + results.won * (1 << 32)
+    highlights = {}
+    for bot in np.unique(results.bots).tolist():
+        groups, places = np.nonzero(results.bots == bot)
+        order = np.argsort(-merits[groups, :, places], axis=None, kind="stable")
+        ends = min(count, len(order) // 2)
+        best, worst = (
+            [(int(groups[index // len(SEATINGS)]), index % len(SEATINGS)) for index in end[:ends].tolist()]
+            for end in (order, order[::-1])
+        )
+        highlights[results.names[bot]] = Highlights(best, worst)
+    return highlights
+
+
+def _group_of(run: Run, results: Results, record: MatchRecord) -> int:
+    group = group_numbers(results).get((*sorted(record.seats), record.repeat))
+    if group is None or stored_group(run, results, group)[0].group != record.group:
+        raise InputError(
+            f"Match {record.id} can't be published: its group is unfinished, or is not in the standings. "
+            "`arena replay` shows it."
+        )
+    return group
+
+
+def _statement(included: int, total: int, reasons: list[str]) -> str:
+    if not included:
+        return "This report has no replays."
+    if included == total:
+        return f"This report has replays of all {total:,} matches that count."
+    return (
+        f"This report has replays of {included:,} of the {counted(total, 'match', 'matches')} that count: "
+        f"{'; '.join(reasons)}. Each comes with the other five seatings of its deals."
+    )

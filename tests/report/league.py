@@ -1,0 +1,50 @@
+"""A stored run with all that a page must cope with: faults, a forfeit, hostile names, an unfinished group."""
+
+from dataclasses import replace
+
+from arena.bots.usage import Usage
+from arena.manni.record import Fault
+from arena.manni.rules import winners
+from arena.store.model import Entry, Settings
+from arena.store.run import open_run
+from arena.store.writer import open_writer
+from tests.support.runs import make_run
+
+HOSTILE = "<img src=x onerror=alert(1)>"
+NAMES = ["Ann", "Björk", HOSTILE, "../=\"'</script>\x1b[31m"]
+OUTPUT = "what-a-bot-wrote"
+IN_PLAY = "played a card of the unfinished group"
+
+
+def make_league(folder):
+    trials = []
+
+    def edit(records):
+        by_ann = [n for n, record in enumerate(records) if record.seats[0] == "Ann"]
+        one, many = by_ann[0], by_ann[5]
+        illegal = Fault(0, 0, 0, "illegal", "played <b>9S</b>, which it did not hold", OUTPUT)
+        records[one] = replace(records[one], faults=(illegal,))
+        timeouts = (
+            Fault(0, 0, None, "timeout", "ran out of time", OUTPUT),
+            Fault(0, 0, 0, "crash", "exited with status 3", OUTPUT),
+            Fault(0, 1, records[many].rounds[1].players.index(0), "timeout", "ran out of time", OUTPUT),
+        )
+        won = winners(records[many].scores, [0])
+        records[many] = replace(records[many], faults=timeouts, forfeits=(0,), winners=won)
+        records[-2] = replace(records[-2], faults=(Fault(0, 0, 0, "illegal", IN_PLAY),))
+        trial = Fault(0, 0, None, "error", "raised KeyError", OUTPUT)
+        trials.append(replace(records[0], id="f" * 16, group="e" * 16, faults=(trial,)))
+        return records[:-1]
+
+    settings = Settings("Spring <u>league</u>", repeats=3)
+    make_run(folder, settings, NAMES, edit=edit)
+    with open_run(folder) as run:
+        entries, trios = run.entries, sorted({tuple(sorted(record.seats)) for record in run.matches()})
+    absent = [
+        Entry("Mute", "aa", "did-not-start", "exited with status 1", OUTPUT),
+        Entry("Wild", "bb", "disqualified", "faulted in 6 of 6 trial matches", OUTPUT, tuple(trials)),
+    ]
+    with open_writer(folder, sandboxed=True) as writer:
+        writer.set_schedule(settings, [*entries, *absent], trios)
+        writer.add([], {"Ann": Usage(4000, 50, 0.5, 0.6, 0.02, 2, 1, 0.4, 40 << 20)})
+    return folder
