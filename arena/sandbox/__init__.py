@@ -1,1 +1,1 @@
-"""Confines and meters one process. It knows nothing of cards."""
+"""Confines and meters processes, and knows nothing of cards. `Supervisor` starts them."""

@@ -1,0 +1,60 @@
+"""A gRPC connection to a bot that nobody trusts. Messages pass through it as bytes."""
+
+import os
+
+# gRPC reads these as it loads. A bot must not be able to make it write to the user's terminal.
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+
+import grpc
+
+from arena.protocol import MAX_REPLY_BYTES, SERVICE
+
+_OPTIONS = (
+    ("grpc.max_receive_message_length", MAX_REPLY_BYTES),
+    ("grpc.compression_enabled_algorithms_bitset", 1),  # none: a small reply can't unpack to a large one
+    ("grpc.default_authority", "localhost"),
+    ("grpc.use_local_subchannel_pool", 1),  # the same path may lead to another bot later
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.enable_retries", 0),
+    ("grpc.http2.bdp_probe", 0),  # a frozen bot answers no ping
+)
+
+
+class CallFailed(Exception):
+    def __init__(self, method: str, status: str, message: str) -> None:
+        super().__init__(method, status, message)
+        self.method = method
+        self.status = status
+        self.message = message
+
+    @property
+    def lost_connection(self) -> bool:
+        return self.status in ("UNAVAILABLE", "CANCELLED")
+
+
+class Channel:
+    """Calls have no deadline, which a suspended referee would miss. `close` interrupts one."""
+
+    def __init__(self, socket_path: str) -> None:
+        self._channel = grpc.insecure_channel(f"unix:{socket_path}", _OPTIONS)
+        self._methods: dict[str, grpc.UnaryUnaryMultiCallable[bytes, bytes]] = {
+            name: self._channel.unary_unary(f"/{SERVICE}/{name}") for name in ("Hello", "Decide")
+        }
+
+    def hello(self, request: bytes) -> bytes:
+        return self._call("Hello", request)
+
+    def decide(self, request: bytes) -> bytes:
+        return self._call("Decide", request)
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def _call(self, method: str, request: bytes) -> bytes:
+        try:
+            return self._methods[method](request) or b""
+        except grpc.RpcError as error:
+            raise CallFailed(method, error.code().name, error.details() or "") from None
+        except ValueError:  # the watchdog closed the channel just before the call
+            raise CallFailed(method, "CANCELLED", "") from None

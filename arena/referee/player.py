@@ -1,0 +1,92 @@
+"""Asks one bot for its decisions: how many at once, and who is at fault when that fails."""
+
+from collections.abc import Sequence
+
+from arena.bots.client import BotClient
+from arena.bots.failure import BotFailure
+from arena.limits import Limits
+from arena.manni.match import PLAYS_ASKED
+from arena.protocol import bot_pb2 as pb
+from arena.protocol.briefing import ended
+from arena.referee.table import Table
+
+MAX_BATCH = 1024
+_SHARE_OF_LIMIT = 0.1  # of move_time, that a batch is meant to take
+_FADING = 0.9  # how much of a measurement is left after each further call
+_START_ATTEMPTS = 3
+
+
+class Player:
+    def __init__(self, client: BotClient, limits: Limits) -> None:
+        self.client = client
+        self.batch = 1
+        """The most decisions for the next call."""
+        self.seconds_a_decision = 0.0
+        """Lately, with its share of the call. Zero until it has been asked."""
+        self._call_seconds = limits.move_time * _SHARE_OF_LIMIT
+        self._slowest = 0.0
+        self._is_asked_singly = False
+        self._ended: list[str] = []
+        self._failed_starts: list[BotFailure] = []
+
+    def prepare(self) -> BotFailure | None:
+        """Start the bot unless it is running. If that fails, the fault for the decision that waits."""
+        if self.client.is_running:
+            return None
+        if len(self._failed_starts) < _START_ATTEMPTS:  # or it could spend `start_time` on every decision
+            try:
+                self.client.start()
+            except BotFailure as failure:
+                detail = f"did not start: it {failure.detail}"
+                self._failed_starts.append(BotFailure(failure.kind, detail, failure.output))
+            else:
+                self._failed_starts.clear()
+                self._ended.clear()
+                return None
+        return self._failed_starts[-1]
+
+    def forget(self, table: Table, seat: int) -> None:
+        """Tell the bot, with its next call, that a match has ended."""
+        self._ended.append(table.briefing.match_keys[seat])
+
+    def ask(self, tables: Sequence[Table]) -> None:
+        """Make one call for at most `batch` tables that wait for this bot.
+
+        If a call for several fails as a whole, nobody is at fault, and they all still wait.
+        """
+        client = self.client
+        if failure := self.prepare():
+            return tables[0].fault(failure)
+        request = b"".join([table.briefing.request() for table in tables])
+        if self._ended:
+            request += ended(self._ended)
+            self._ended.clear()
+        try:
+            answers = client.decide(request, len(tables))
+        except BotFailure as failure:
+            self.batch = 1
+            if len(tables) == 1:
+                return tables[0].fault(failure)
+            self._is_asked_singly = True  # so that failing a batch buys no time
+            return None
+        self._measure(len(tables))
+        for table, answer in zip(tables, answers, strict=True):
+            now = table.match.round
+            if type(answer) is int and 0 <= answer < 256 and answer in now.legal and not table.forfeits:
+                now.play(answer)  # nearly always, so without the detour through `take`
+                if len(now.plays) == PLAYS_ASKED:
+                    table.match.advance()
+            elif isinstance(answer, pb.Failure):
+                table.fault(client.explain(answer))
+            else:
+                table.take(answer)
+        return None
+
+    def _measure(self, count: int) -> None:
+        each = self.client.last_call_seconds / count
+        self.seconds_a_decision = _FADING * (self.seconds_a_decision or each) + (1 - _FADING) * each
+        self._slowest = max(each, _FADING * self._slowest)
+        if not self._is_asked_singly:
+            proved = max(self.batch, 2 * count)
+            wished = self.client.wishes.max_batch or MAX_BATCH
+            self.batch = max(1, min(proved, int(self._call_seconds / self._slowest), wished, MAX_BATCH))

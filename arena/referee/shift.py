@@ -1,0 +1,161 @@
+"""Plays one shift: many matches at once, so that each call to a bot carries many decisions."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+
+from arena.bots.client import BotClient
+from arena.bots.usage import Usage
+from arena.manni.chance import SEATINGS
+from arena.manni.record import MatchRecord
+from arena.manni.rules import LEFT_OF
+from arena.referee.plan import Fixture, Report, Shift, expected_decisions
+from arena.referee.player import MAX_BATCH, Player
+from arena.referee.table import Table
+from arena.sandbox.supervisor import Supervisor
+
+_REPORT_SECONDS = 0.5
+_OPEN_SECONDS = 20.0  # the work that the open matches may take in all: a kill loses what is done of it
+_FIRST_SWEEPS = 16  # about a round, played alone to learn how fast the bots are
+
+
+class _Desk:
+    """A bot's share of a shift."""
+
+    def __init__(self, player: Player) -> None:
+        self.player = player
+        self.waiting: list[_SeatedTable] = []
+        self.open_matches = 0
+        self.put_off: deque[Fixture] = deque()
+        """Matches that wait because the bot wants no more of them open."""
+
+    def is_full(self) -> bool:
+        return 0 < self.player.client.wishes.max_open_matches <= self.open_matches
+
+
+class _SeatedTable(Table):
+    __slots__ = ("desks", "serial")
+    desks: list[_Desk]
+    serial: int
+
+
+def play_shift(shift: Shift, supervisor: Supervisor) -> Iterator[Report]:
+    """Yield reports as matches finish. The bots are gone before the last one."""
+    with ExitStack() as stack:
+        clients = {
+            name: stack.enter_context(BotClient(supervisor, program, shift.rules, shift.limits))
+            for name, program in shift.programs.items()
+        }
+        floor = _Floor(shift, clients)
+        due = time.monotonic() + _REPORT_SECONDS
+        while floor.open_matches():
+            floor.sweep()
+            if floor.finished and time.monotonic() > due:
+                yield report_of(clients, floor.finished)
+                floor.finished, due = [], time.monotonic() + _REPORT_SECONDS
+    last = report_of(clients, floor.finished)
+    last.is_last, last.unplayed = True, floor.unplayed()
+    yield last
+
+
+def report_of(clients: Mapping[str, BotClient], records: list[MatchRecord]) -> Report:
+    """Take what the bots have used and printed since the last report."""
+    report = Report(records)
+    for name, client in clients.items():
+        if client.usage != Usage():
+            report.usage[name], client.usage = client.usage, Usage()
+        if output := client.output.take():
+            report.output[name] = output
+    return report
+
+
+class _Floor:
+    """The open matches of a shift, each waiting at the desk of the bot whose turn it is."""
+
+    def __init__(self, shift: Shift, clients: Mapping[str, BotClient]) -> None:
+        self.finished: list[MatchRecord] = []
+        self._shift = shift
+        self._pending = deque(shift.fixtures)
+        self._closes = time.monotonic() + shift.seconds
+        self._decisions = expected_decisions(shift.rules)
+        self._open = self._opened = self._sweeps = 0
+        # Visited in the direction of play, the bots move a match on by a whole trick in one sweep.
+        first, second, _ = SEATINGS[shift.fixtures[0].seating if shift.fixtures else 0]
+        names = sorted(clients, reverse=LEFT_OF[first] != second)
+        self._desks = {name: _Desk(Player(clients[name], shift.limits)) for name in names}
+
+    def unplayed(self) -> list[Fixture]:
+        return [*self._pending, *(fixture for desk in self._desks.values() for fixture in desk.put_off)]
+
+    def open_matches(self) -> int:
+        """Open as many as the bots' speed allows, and say how many are open."""
+        if not self._open:
+            for desk in self._desks.values():
+                self._pending.extend(desk.put_off)
+                desk.put_off.clear()
+        if self._pending and (not self._opened or time.monotonic() < self._closes):
+            most = self._room()
+            while self._pending and self._open < most:
+                self._try_to_open(self._pending.popleft())
+        return self._open
+
+    def sweep(self) -> None:
+        """Give each bot its turn."""
+        self._sweeps += 1
+        for desk in self._desks.values():
+            if desk.waiting:
+                self._visit(desk)
+
+    def _room(self) -> int:
+        if self._sweeps < _FIRST_SWEEPS or not self._open:
+            return 1
+        work = self._decisions * sum(
+            desk.open_matches * desk.player.seconds_a_decision for desk in self._desks.values()
+        )
+        affordable = int(self._open * _OPEN_SECONDS / work) if work else MAX_BATCH
+        return min(2 * self._open, affordable, MAX_BATCH)
+
+    def _try_to_open(self, fixture: Fixture) -> None:
+        for name in fixture.trio:
+            desk = self._desks[name]
+            desk.player.prepare()  # for its wishes; a failure counts when it is asked
+            if desk.is_full():
+                return desk.put_off.append(fixture)
+        table = _SeatedTable(fixture, self._shift.rules, self._shift.limits.max_faults)
+        table.desks = [self._desks[name] for name in table.seats]
+        table.serial = self._opened
+        self._opened += 1
+        self._open += 1
+        for desk in table.desks:
+            desk.open_matches += 1
+        return table.desks[table.match.round.turn].waiting.append(table)
+
+    def _visit(self, desk: _Desk) -> None:
+        player, tables = desk.player, desk.waiting
+        desk.waiting = []
+        if len(tables) > player.batch:
+            # A bot that has turned slow works on its oldest matches, so that they still finish steadily.
+            tables.sort(key=lambda table: table.serial)
+            most = max(1, int(_OPEN_SECONDS / (self._decisions * player.seconds_a_decision or 1)))
+            tables, desk.waiting = tables[:most], tables[most:]
+        asked = 0
+        while asked < len(tables):
+            batch = tables[asked : asked + player.batch]
+            player.ask(batch)
+            asked += len(batch)
+        for table in tables:
+            match = table.match
+            if match.is_over:
+                self._close(table)
+            else:
+                table.desks[match.round.turn].waiting.append(table)
+
+    def _close(self, table: _SeatedTable) -> None:
+        self.finished.append(table.record())
+        self._open -= 1
+        for seat, desk in enumerate(table.desks):
+            desk.player.forget(table, seat)
+            desk.open_matches -= 1
+            if desk.put_off:
+                self._pending.appendleft(desk.put_off.popleft())

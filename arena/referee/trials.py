@@ -1,0 +1,54 @@
+"""A bot's trial matches against random play, which count for nothing."""
+
+from random import Random
+
+from arena.bots.client import BotClient
+from arena.bots.failure import BotFailure
+from arena.manni.record import MatchRecord
+from arena.referee.plan import Fixture, Report, Trials
+from arena.referee.player import Player
+from arena.referee.shift import report_of
+from arena.referee.table import Table
+from arena.sandbox.supervisor import Supervisor
+
+TRIALS = 6
+TOLERATED = TRIALS // 2
+"""A bot that faults in more of its trials is disqualified."""
+_ROUNDS = 2
+
+
+def play_trials(trials: Trials, supervisor: Supervisor) -> Report:
+    """The report's records are the trials in which the bot faulted. Each ends at its first fault."""
+    ((name, program),) = trials.programs.items()
+    faulted: list[MatchRecord] = []
+    no_start = None
+    with BotClient(supervisor, program, trials.rules, trials.limits) as client:
+        try:
+            client.start()
+        except BotFailure as failure:
+            no_start = failure.detail, failure.output
+        else:
+            player = Player(client, trials.limits)
+            for number in range(len(trials.keys)):
+                record = _play(trials, number, name, player)
+                faulted += [record] if record.faults else []
+                if len(faulted) > TOLERATED:
+                    break
+    report = report_of({name: client}, faulted)
+    report.is_last, report.no_start = True, no_start
+    return report
+
+
+def _play(trials: Trials, number: int, name: str, player: Player) -> MatchRecord:
+    key, rules = trials.keys[number], trials.rules
+    fixture = Fixture(key, (name, f"{name}'s opponent 1", f"{name}'s opponent 2"), number, number)
+    table = Table(fixture, rules._replace(max_rounds=min(_ROUNDS, rules.max_rounds)), max_faults=1)
+    seat, rng = table.seats.index(name), Random(key)
+    while not table.match.is_over:
+        now = table.match.round
+        if now.turn == seat:
+            player.ask([table])
+        else:
+            table.take(rng.random() < 0.3 if now.asking else now.legal[int(rng.random() * len(now.legal))])
+    player.forget(table, seat)
+    return table.record()

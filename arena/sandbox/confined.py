@@ -1,0 +1,169 @@
+"""A bot's processes inside the sandbox. Linux only."""
+
+import ctypes
+import marshal
+import os
+import resource
+import signal
+import socket
+import stat
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+from arena.limits import MB, size
+from arena.sandbox import grants, launcher, procfs
+from arena.sandbox.group import CannotRun, Group, Launch
+from arena.sandbox.scratch import SCRATCH_BYTES, SCRATCH_ENTRIES, is_overfull
+from arena.sandbox.seccomp import number_of
+from arena.sandbox.support import NoSandbox
+from arena.sandbox.syscalls import bot_filter
+
+THREADS = 128
+OPEN_FILES = 256
+_STACK = 2 * MB
+
+# Filling memory or a disk takes CPU time, so a bot is inspected in step with what it uses.
+_MEMORY_PERIOD = 0.005
+_SCRATCH_PERIOD = 0.04
+_FORK_SETTLES = 0.5  # seconds in which an allowed process may have yet to appear
+
+
+class ConfinedGroup(Group):
+    is_frozen_between_turns = True
+
+    def __init__(self, launch: Launch, abi: int) -> None:
+        self._launch = launch
+        self._abi = abi
+        self._control, theirs = socket.socketpair()
+        with theirs:
+            super().__init__(
+                subprocess.Popen(
+                    [sys.executable, "-I", "-S", launcher.__file__, str(theirs.fileno())],
+                    env={},
+                    stdin=subprocess.DEVNULL,
+                    stdout=launch.output,
+                    stderr=launch.output,
+                    pass_fds=[theirs.fileno()],
+                    start_new_session=True,
+                )
+            )
+        self._members = [self.leader.pid]
+        self._clocks: dict[int, float] = {}
+        self._search_until = 0.0
+        self._memory_due = self._scratch_due = 0.0
+        self._pinned: int | None = None
+
+    def release(self) -> None:
+        with self._control as control:
+            control.sendall(marshal.dumps(self._plan()))
+            control.shutdown(socket.SHUT_WR)
+            message, descriptors, _, _ = socket.recv_fds(control, 1, 1)
+            if message == launcher.LISTENER:
+                self.listener = descriptors[0]
+                message = control.recv(1)
+            elif self._launch.limits.processes > 1:
+                self._search_until = float("inf")  # no gate announces its forks
+            if message == launcher.CANNOT_RUN:
+                raise CannotRun(control.recv(256).decode())
+            if message == launcher.CANNOT_CONFINE:
+                raise NoSandbox(f"the kernel refused a step ({control.recv(256).decode()})")
+
+    def _plan(self) -> dict[str, object]:
+        launch, limits = self._launch, self._launch.limits
+        return {
+            "parent": os.getpid(),
+            "command": list(launch.command),
+            "folder": str(launch.folder),
+            "environment": dict(launch.environment),
+            "abi": self._abi,
+            "readable": [*map(str, (*grants.readable(), *launch.readable)), *grants.OWN_FILES],
+            "writable": [launch.scratch, os.devnull],
+            "seccomp": number_of("seccomp"),
+            "gated": bot_filter(one_process=limits.processes == 1, gated=True),
+            "ungated": bot_filter(one_process=limits.processes == 1, gated=False),
+            "rlimits": [
+                (resource.RLIMIT_DATA, limits.memory + THREADS * _STACK),  # untouched stacks count too
+                (resource.RLIMIT_STACK, _STACK),
+                (resource.RLIMIT_NOFILE, OPEN_FILES),
+                (resource.RLIMIT_FSIZE, SCRATCH_BYTES),
+                (resource.RLIMIT_CORE, 0),
+            ],
+        }
+
+    def freeze(self) -> None:
+        self.signal(signal.SIGSTOP)
+
+    def thaw(self) -> None:
+        self.signal(signal.SIGCONT)
+
+    def cpu_seconds(self) -> float:
+        """Of every process that the group has had. The gate has a clock read just before its end."""
+        if self._search_until and time.monotonic() < self._search_until:
+            self._members = procfs.members(self.leader.pid)
+        for pid in self._members:
+            try:
+                self._clocks[pid] = time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid makes it
+            except OSError:
+                self._members = [other for other in self._members if other != pid]
+        return sum(self._clocks.values())
+
+    def is_kept_waiting(self) -> bool:
+        return any(map(procfs.wants_to_run, self._members))
+
+    def excess(self, cpu_seconds: float) -> str | None:
+        if cpu_seconds < self._memory_due:
+            return None
+        self._memory_due = cpu_seconds + _MEMORY_PERIOD
+        limits = self._launch.limits
+        alive = [status for status in map(procfs.status, self._members) if status]
+        self.peak_memory = max(self.peak_memory, sum(status.memory for status in alive))
+        if self.peak_memory > limits.memory:
+            return f"used more than {size(limits.memory)} of memory (limits.memory)"
+        if sum(status.threads for status in alive) > THREADS:
+            return f"ran more than {THREADS} threads"
+        if len(alive) > limits.processes:
+            return f"ran more than {limits.processes} processes (limits.processes)"
+        if cpu_seconds >= self._scratch_due:
+            self._scratch_due = cpu_seconds + _SCRATCH_PERIOD
+            if is_overfull(self._launch.scratch, [status.task for status in alive]):
+                return (
+                    f"put more than {size(SCRATCH_BYTES)} or {SCRATCH_ENTRIES:,} files in its scratch folder"
+                )
+        return None
+
+    def allows(self, call: int, arguments: list[int]) -> bool:
+        """Judge a call that the filter sent to the gate."""
+        self.cpu_seconds()
+        if call == number_of("exit_group"):
+            return True
+        if call in (number_of("kill"), number_of("tgkill")):
+            target = ctypes.c_int(arguments[0]).value
+            number = ctypes.c_int(arguments[1 if call == number_of("kill") else 2]).value
+            own = (0, -self.leader.pid, *procfs.members(self.leader.pid))
+            return number != signal.SIGCONT and target in own
+        processes = self._launch.limits.processes
+        if processes == 1 or len(procfs.members(self.leader.pid)) >= processes:
+            self.refused_a_process = True
+            return False
+        self._search_until = time.monotonic() + _FORK_SETTLES
+        return True
+
+    def pin(self, path: str) -> str:
+        self._unpin()
+        self._pinned = os.open(path, os.O_PATH | os.O_NOFOLLOW)
+        if not stat.S_ISSOCK(os.fstat(self._pinned).st_mode):
+            raise FileNotFoundError(path)
+        return f"/proc/self/fd/{self._pinned}"
+
+    def _unpin(self) -> None:
+        if self._pinned is not None:
+            os.close(self._pinned)
+            self._pinned = None
+
+    def close(self) -> None:
+        super().close()
+        self._unpin()
+        with suppress(OSError):
+            self._control.close()

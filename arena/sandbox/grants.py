@@ -1,0 +1,73 @@
+"""What a bot may read besides its own copy, and where its programs are found."""
+
+import os
+import shutil
+import site
+import sys
+from collections.abc import Iterable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from arena.errors import InputError
+from arena.shipped import PACKAGE
+
+_SOFTWARE = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "share")
+_SYSTEM_FILES = """
+    /dev/zero /dev/random /dev/urandom /etc/ld.so.cache /etc/localtime /etc/ssl/openssl.cnf
+    /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu /nix/store
+"""
+OWN_FILES = [f"/proc/self/{name}" for name in ("maps", "stat", "statm", "status")]
+"""The launcher opens these, so they are the bot's and nobody else's."""
+
+
+@cache
+def readable() -> tuple[Path, ...]:
+    """Installed software. Never a whole prefix: a virtual environment may be the project's own folder."""
+    paths = [Path(root, name) for root in ("/", "/usr", "/usr/local") for name in _SOFTWARE]
+    paths += map(Path, _SYSTEM_FILES.split())
+    paths += [*Path("/etc").glob("java*"), *Path("/etc").glob("python3*")]
+    for prefix in (sys.prefix, sys.base_prefix):
+        paths += [Path(prefix, name) for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
+    paths += [Path(sys.executable), PACKAGE, *map(Path, site.getsitepackages()), *extra_python_path()]
+    return tuple(dict.fromkeys(path.resolve() for path in paths if os.path.exists(path)))
+
+
+@cache
+def extra_python_path() -> tuple[Path, ...]:
+    """Where arena's libraries are, if a Python with a bare environment would not look there."""
+    found = [find_spec(name) for name in ("grpc", "numpy")]
+    folders = [Path(spec.origin).parents[1] for spec in found if spec and spec.origin]
+    return tuple(dict.fromkeys(each for each in folders if str(each) not in site.getsitepackages()))
+
+
+def require_hidden(paths: Iterable[Path]) -> None:
+    """Refuse a set-up in which any bot could read one of these."""
+    for path in paths:
+        if folder := next(filter(path.resolve().is_relative_to, readable()), None):
+            raise InputError(
+                f"{path} is inside {folder}, which every bot must be able to read. Move it somewhere else."
+            )
+
+
+def search_path() -> str:
+    """The bot's PATH."""
+    return os.pathsep.join([os.path.dirname(sys.executable), "/usr/local/bin", "/usr/bin", "/bin"])
+
+
+def find_program(name: str, folder: Path) -> tuple[str, list[Path]]:
+    """The file that a command's first word means, and what more must be readable to run it.
+
+    A submission chooses the word, so only the user's own PATH can widen what is readable.
+    """
+    if name in ("python", "python3"):
+        return sys.executable, []
+    if os.sep in name:
+        return str(folder / name), []
+    trusted = filter(os.path.isabs, os.get_exec_path())
+    found = shutil.which(name, path=os.pathsep.join([*trusted, search_path()]))
+    if found is None:
+        return str(folder / name), []
+    real = Path(found).resolve()
+    beside = [real.parents[1] / part for part in ("lib", "conf")] if real.parent.name == "bin" else []
+    return found, [real, *beside]
