@@ -16,7 +16,16 @@ from arena.errors import ArenaError, InputError
 from arena.shipped import SAMPLE_BOTS
 from arena.typed.spelling import missing, shown, suggestion, typed_path
 
-__all__ = ["SUFFIXES", "UnusableBot", "default_name", "digest_of", "locate", "name_of", "snapshot"]
+__all__ = [
+    "SUFFIXES",
+    "UnusableBot",
+    "default_name",
+    "digest_of",
+    "is_intact",
+    "locate",
+    "name_of",
+    "snapshot",
+]
 
 SUFFIXES = (".py", ".zip")
 """A bot is a file with one of these, or a folder."""
@@ -66,10 +75,11 @@ def default_name(spec: str) -> str:
 
 def name_of(file_name: str) -> str:
     """The name of the bot in a file or folder. It is the same on every system, since deals follow from it."""
+    stored = file_name.encode(errors="surrogateescape")
     try:
-        file_name.encode()
-    except UnicodeEncodeError:  # unpacked from an old Windows zip
-        file_name = os.fsencode(file_name).decode("cp1252", "replace")
+        file_name = stored.decode()
+    except UnicodeDecodeError:  # unpacked from an old Windows zip
+        file_name = stored.decode("cp1252", "replace")
     stem, suffix = os.path.splitext(file_name)
     name = stem if suffix.lower() in SUFFIXES else file_name
     return unicodedata.normalize("NFC", name.strip() or file_name)
@@ -83,7 +93,7 @@ def snapshot(source: Path, into: Path) -> Program:
             copy = Path(scratch).resolve() / "bot"
             command, digest = _prepare(source, copy)
             folder = into.absolute() / digest
-            if folder.exists() and not _is_intact(folder):
+            if folder.exists() and not is_intact(folder):
                 folder.rename(copy.with_name("damaged"))
             try:
                 copy.rename(folder)
@@ -95,7 +105,7 @@ def snapshot(source: Path, into: Path) -> Program:
     return Program(digest, folder, command)
 
 
-def _is_intact(folder: Path) -> bool:
+def is_intact(folder: Path) -> bool:
     try:
         return digest_of(folder) == folder.name
     except (InputError, OSError):

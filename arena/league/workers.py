@@ -12,6 +12,7 @@ from typing import Protocol, TypeAlias
 
 from arena.errors import ArenaError
 from arena.referee.plan import Report, Shift, Trials
+from arena.sandbox.support import landlock_abi
 from arena.shipped import PACKAGE
 
 Job: TypeAlias = Shift | Trials
@@ -20,8 +21,12 @@ Event: TypeAlias = tuple[Job, Report | None]
 
 
 class Workers(Protocol):
+    sandboxed: bool
     longest_shift: float
     """In seconds."""
+
+    def memory_for_bots(self) -> float:
+        """The bytes that the bots of one shift may fill between them."""
 
     def size(self) -> int:
         """How many jobs can run at once."""
@@ -85,6 +90,9 @@ def _import_root() -> str:
 
 @contextmanager
 def local_workers(count: int, *, sandboxed: bool) -> Iterator["LocalWorkers"]:
+    """Raises `NoSandbox` if this machine has none."""
+    if sandboxed:
+        landlock_abi()
     workers = LocalWorkers(count, sandboxed)
     try:
         yield workers
@@ -99,15 +107,18 @@ class LocalWorkers:
 
     def __init__(self, count: int, sandboxed: bool) -> None:
         self._count = count
-        self._sandboxed = sandboxed
+        self.sandboxed = sandboxed
         self._idle: list[WorkerProcess] = []
         self._busy: dict[Connection, tuple[WorkerProcess, Job]] = {}
 
     def size(self) -> int:
         return self._count
 
+    def memory_for_bots(self) -> float:
+        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2 / self._count
+
     def submit(self, job: Job) -> None:
-        worker = self._idle.pop() if self._idle else WorkerProcess(sandboxed=self._sandboxed)
+        worker = self._idle.pop() if self._idle else WorkerProcess(sandboxed=self.sandboxed)
         self._busy[worker.connection] = worker, job
         worker.send(job)
 

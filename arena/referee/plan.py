@@ -10,6 +10,10 @@ from arena.limits import Limits
 from arena.manni.record import MatchRecord
 from arena.manni.rules import HAND_SIZE, Rules
 
+TRIALS = 6
+TOLERATED = TRIALS // 2
+"""A bot that faults in more of its trials is disqualified."""
+
 
 class Fixture(NamedTuple):
     """A match that is yet to be played."""
@@ -57,6 +61,8 @@ class Report:
     records: list[MatchRecord] = field(default_factory=list)
     usage: dict[str, Usage] = field(default_factory=dict)
     output: dict[str, bytes] = field(default_factory=dict)
+    seconds: float = 0.0
+    """The time that it covers."""
     is_last: bool = False
     unplayed: Sequence[Fixture] = ()
     """In the last report: the matches that the shift had no time for."""

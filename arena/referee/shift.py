@@ -48,20 +48,20 @@ def play_shift(shift: Shift, supervisor: Supervisor) -> Iterator[Report]:
             for name, program in shift.programs.items()
         }
         floor = _Floor(shift, clients)
-        due = time.monotonic() + _REPORT_SECONDS
+        since = time.monotonic()
         while floor.open_matches():
             floor.sweep()
-            if floor.finished and time.monotonic() > due:
-                yield report_of(clients, floor.finished)
-                floor.finished, due = [], time.monotonic() + _REPORT_SECONDS
-    last = report_of(clients, floor.finished)
+            if (now := time.monotonic()) > since + _REPORT_SECONDS:
+                yield report_of(clients, floor.finished, now - since)
+                floor.finished, since = [], now
+    last = report_of(clients, floor.finished, time.monotonic() - since)
     last.is_last, last.unplayed = True, floor.unplayed()
     yield last
 
 
-def report_of(clients: Mapping[str, BotClient], records: list[MatchRecord]) -> Report:
+def report_of(clients: Mapping[str, BotClient], records: list[MatchRecord], seconds: float = 0.0) -> Report:
     """Take what the bots have used and printed since the last report."""
-    report = Report(records)
+    report = Report(records, seconds=seconds)
     for name, client in clients.items():
         if client.usage != Usage():
             report.usage[name], client.usage = client.usage, Usage()

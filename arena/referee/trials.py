@@ -5,15 +5,12 @@ from random import Random
 from arena.bots.client import BotClient
 from arena.bots.failure import BotFailure
 from arena.manni.record import MatchRecord
-from arena.referee.plan import Fixture, Report, Trials
+from arena.referee.plan import TOLERATED, Fixture, Report, Trials
 from arena.referee.player import Player
 from arena.referee.shift import report_of
 from arena.referee.table import Table
 from arena.sandbox.supervisor import Supervisor
 
-TRIALS = 6
-TOLERATED = TRIALS // 2
-"""A bot that faults in more of its trials is disqualified."""
 _ROUNDS = 2
 
 

@@ -7,10 +7,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from arena.bots.usage import Usage
-from arena.manni.chance import SEATINGS
 from arena.manni.record import MatchRecord
 from arena.store import codec
-from arena.store.database import CURRENT_MATCHES, FILE_NAME, SCHEMA, connect, explained, seat_bits
+from arena.store.database import FILE_NAME, SCHEMA, connect, explained, seat_bits
 from arena.store.model import Entry, Settings
 from arena.store.run import Run, decoding
 
@@ -65,9 +64,6 @@ class Writer:
     def read(self) -> Run:
         return Run(self._folder, self._database)
 
-    def has_matches(self) -> bool:
-        return self._database.execute("SELECT 1 FROM matches").fetchone() is not None
-
     def start_over(self, settings: Settings, secret: bytes, *, seeded: bool) -> None:
         """Change the terms of a run that has no match yet. Its trials no longer hold."""
         with self._transaction() as execute:
@@ -77,21 +73,6 @@ class Writer:
             )
             execute("DELETE FROM trios", ())
             execute("DELETE FROM entries", ())
-
-    def tried(self, name: str, digest: str) -> tuple[Entry, Usage] | None:
-        """A version's earlier trials, if they still hold. One that did not start is always tried again."""
-        row = self._database.execute(
-            """SELECT status, detail, output, trials, usage FROM entries
-            WHERE name = ? AND digest = ? AND sandboxed = ? AND status != 'did-not-start'""",
-            (name, digest, self._sandboxed),
-        ).fetchone()
-        if row is None:
-            return None
-        status, detail, output, trials, usage = row
-        with decoding("an entry"):
-            return Entry(name, digest, status, detail, output, codec.load_trials(trials)), Usage(
-                **json.loads(usage)
-            )
 
     def set_schedule(self, settings: Settings, entries: Iterable[Entry], trios: Iterable[Trio]) -> None:
         """Make these the current settings, entries and trios. The others stay stored."""
@@ -114,18 +95,6 @@ class Writer:
                 "INSERT INTO trios VALUES (NULL, ?, ?, ?, 1) ON CONFLICT (a, b, c) DO UPDATE SET current = 1",
                 ((ids[a], ids[b], ids[c]) for a, b, c in trios),
             )
-
-    def played(self) -> dict[Trio, int]:
-        """For each scheduled trio that has played, a set of bits: `6 * repeat + seating` is stored."""
-        names = {entry: name for name, entry in self._entries.items()}
-        stored: dict[Trio, int] = {}
-        for a, b, c, repeat, seatings in self.read().query(
-            f"""SELECT t.a, t.b, t.c, m.repeat, sum(1 << m.seating) FROM {CURRENT_MATCHES}
-            GROUP BY t.id, m.repeat"""
-        ):
-            trio = (names[a], names[b], names[c])
-            stored[trio] = stored.get(trio, 0) | seatings << len(SEATINGS) * repeat
-        return stored
 
     def add(self, records: Sequence[MatchRecord], usage: Mapping[str, Usage]) -> None:
         """Store finished matches of the schedule, and add to what their bots have used."""

@@ -1,0 +1,110 @@
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.options import NoSandbox, Workers
+from arena.errors import InputError
+from arena.limits import duration, size
+from arena.text import counted, printable
+
+if TYPE_CHECKING:
+    from arena.league.estimate import Estimate
+
+
+def command(
+    league_file: Annotated[Path, typer.Argument(metavar="LEAGUE", help="A league file.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="RUN", help="The run's folder. [default: runs/<the file's stem>]")
+    ] = None,
+    workers: Workers = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check the file and the bots, and estimate time and disk.")
+    ] = False,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Move the old run aside, and start again.")] = False,
+    no_sandbox: NoSandbox = False,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+    ] = None,
+) -> None:
+    """Play what a league has not yet played, then print the standings."""
+    folder = out or Path("runs", league_file.stem)
+    if cluster is not None and workers is not None:
+        raise InputError("--workers is for this machine. With --cluster, every worker of the cluster plays.")
+    try:
+        estimate = _play(league_file, folder, workers, cluster, not no_sandbox, dry_run=dry_run, fresh=fresh)
+    except KeyboardInterrupt:
+        again = shlex.join(["arena", *(word for word in sys.argv[1:] if word != "--fresh")])
+        more = "" if dry_run else f" The finished matches are stored. To go on, run: {printable(again)}"
+        print(f"Interrupted.{more}", file=sys.stderr)
+        raise typer.Exit(130) from None
+    if estimate:
+        _print_estimate(estimate)
+    else:
+        _print_standings(folder)
+
+
+def _play(
+    path: Path,
+    folder: Path,
+    count: int | None,
+    cluster: str | None,
+    sandboxed: bool,
+    *,
+    dry_run: bool,
+    fresh: bool,
+) -> "Estimate | None":
+    from contextlib import ExitStack
+    from tempfile import TemporaryDirectory
+
+    from arena.cli.progress import watching
+    from arena.league import terms, workers
+    from arena.league.config import load_league
+    from arena.league.entrants import gather
+    from arena.league.estimate import estimate_league
+    from arena.league.runner import run_league
+    from arena.league.trios import match_count
+
+    league = load_league(path)
+    terms.require_apart(league, folder, sandboxed=sandboxed)
+    with ExitStack() as stack:
+        copies = Path(stack.enter_context(TemporaryDirectory(prefix="arena-copies-")))
+        entrants = gather(league, copies)
+        match_count(sum(entrant.program is not None for entrant in entrants), league.settings)
+        watcher = stack.enter_context(watching())
+        pool: workers.Workers
+        if cluster is None:
+            pool = stack.enter_context(
+                workers.local_workers(count or workers.usable_cores(), sandboxed=sandboxed)
+            )
+        else:
+            from arena.league.cluster import cluster_workers
+
+            pool = stack.enter_context(cluster_workers(cluster, watcher.say, sandboxed=sandboxed))
+        if dry_run:
+            return estimate_league(league, entrants, folder, pool, watcher, fresh=fresh)
+        run_league(league, entrants, folder, pool, watcher, fresh=fresh)
+    return None
+
+
+def _print_estimate(estimate: "Estimate") -> None:
+    stored = estimate.scheduled - estimate.to_play
+    print(f"Bots:     {estimate.qualified} of {estimate.entered} qualify")
+    print(f"Schedule: {counted(estimate.trios, 'trio')}, {counted(estimate.scheduled, 'match', 'matches')}")
+    print(
+        f"To play:  {counted(estimate.to_play, 'match', 'matches')}" + f" ({stored:,} stored)" * bool(stored)
+    )
+    print(f"Time:     about {duration(max(1, float(f'{estimate.seconds:.2g}') // 1))}")
+    print(f"Disk:     about {size(estimate.disk)}")
+
+
+def _print_standings(folder: Path) -> None:
+    from arena.standings.formats import render
+    from arena.standings.table import compute_standings
+    from arena.store.run import open_run
+
+    with open_run(folder) as run:
+        print(render(compute_standings(run)), flush=True)
+    print(f"\nFor a site with replays: arena report {printable(shlex.quote(str(folder)))}", file=sys.stderr)

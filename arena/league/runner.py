@@ -1,0 +1,86 @@
+"""Playing what is missing of a league, and storing it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from arena.league import terms
+from arena.league.config import League
+from arena.league.dispatch import dispatch
+from arena.league.entrants import Entrant
+from arena.league.planner import Planner
+from arena.league.season import Season, Watcher, prepare_season, tell_of_absentees
+from arena.league.workers import Workers
+from arena.manni.chance import match_id
+from arena.referee.plan import Report, Shift
+from arena.store import history
+from arena.store.folder import append_log, holds_run, keep_copy, locked, log_path, move_aside
+from arena.store.writer import Writer, create_database, open_writer
+
+
+def run_league(
+    league: League,
+    entrants: Sequence[Entrant],
+    folder: Path,
+    workers: Workers,
+    watcher: Watcher,
+    *,
+    fresh: bool,
+) -> None:
+    if holds_run(folder) and fresh:
+        watcher.say(f"The old run is now {move_aside(folder)}.")
+    with locked(folder):
+        if not holds_run(folder):
+            create_database(folder, league.settings, terms.new_secret(league), seeded=league.seed is not None)
+        with open_writer(folder, sandboxed=workers.sandboxed) as writer:
+            _settle_terms(league, folder, writer)
+            kept = [replace(e, program=keep_copy(folder, e.program)) if e.program else e for e in entrants]
+            run = writer.read()
+            season = prepare_season(league.settings, run.secret, kept, run, workers, watcher)
+            _store_season(season, folder, writer)
+            tell_of_absentees(season, watcher, f"`arena faults {folder}` says more.")
+            planner = season.planner(workers)
+            if planner.unassigned:
+                watcher.begin("Playing", "matches", planner.scheduled - planner.unassigned, planner.scheduled)
+            else:
+                watcher.say(f"Nothing to play: {folder} has every match.")
+            for report in play_schedule(planner, workers):
+                writer.add(report.records, report.usage)
+                for name, output in report.output.items():
+                    append_log(log_path(folder, name, season.programs[name].digest), output)
+                watcher.advance(len(report.records))
+
+
+def play_schedule(planner: Planner, workers: Workers) -> Iterator[Report]:
+    """Every match is in exactly one report, whichever workers are lost on the way."""
+    finished: dict[int, set[str]] = {}
+    for shift, report in dispatch(workers, planner.next_shift):
+        assert isinstance(shift, Shift)
+        if report is None:
+            done = finished.pop(id(shift), set())
+            planner.give_back(
+                [each for each in shift.fixtures if match_id(each.key, each.seating) not in done]
+            )
+            continue
+        finished.setdefault(id(shift), set()).update(record.id for record in report.records)
+        planner.learn(report.usage)
+        if report.is_last:
+            del finished[id(shift)]
+            planner.give_back(report.unplayed)
+        yield report
+
+
+def _settle_terms(league: League, folder: Path, writer: Writer) -> None:
+    run = writer.read()
+    if changes := terms.changed_terms(league, run):
+        if history.has_matches(run):
+            raise terms.refusal(league, folder, changes)
+        writer.start_over(league.settings, terms.new_secret(league), seeded=league.seed is not None)
+
+
+def _store_season(season: Season, folder: Path, writer: Writer) -> None:
+    writer.set_schedule(season.settings, season.entries, season.trios)
+    writer.add([], {entry.name: usage for entry, usage, _ in season.new_verdicts})
+    for entry, _, output in season.new_verdicts:
+        if output:
+            append_log(log_path(folder, entry.name, entry.digest), output)

@@ -1,0 +1,96 @@
+"""The run's folder: claiming it, and the bots' copies and logs that lie beside the database."""
+
+import fcntl
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from arena.bots.program import Program
+from arena.bots.snapshot import is_intact
+from arena.errors import InputError
+from arena.limits import MB, size
+from arena.store.database import FILE_NAME, connect
+from arena.store.writer import UNFINISHED_NAME
+from arena.text import printable_lines
+
+LOG_BYTES = MB
+_LOCK_NAME = "run.lock"
+
+
+def holds_run(folder: Path) -> bool:
+    """False if the folder is free to become a run. One that holds something else is an InputError."""
+    if (folder / FILE_NAME).is_file():
+        return True
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is not a folder. Choose another place for the run with --out.")
+    if nearest == folder and set(os.listdir(folder)) - {_LOCK_NAME, UNFINISHED_NAME, ".DS_Store"}:
+        raise InputError(
+            f"{folder} holds something other than a run, so it was left alone. Choose another with --out."
+        )
+    return False
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make the folder if need be, and keep any other `arena run` out. The lock ends with this process."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with open(folder / _LOCK_NAME, "a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"Another `arena run` is playing {folder}. Wait for it or stop it; "
+                "`arena standings` works meanwhile."
+            ) from None
+        yield
+
+
+def move_aside(folder: Path) -> Path:
+    """Rename a run to the first free `NAME.old-N`."""
+    if not (folder / _LOCK_NAME).exists():
+        connect(folder, writable=False).close()  # some other program's run.sqlite is not ours to move
+    real = folder.resolve()
+    if Path.cwd().is_relative_to(real):
+        raise InputError(f"--fresh can't move {folder} while you are inside it. Run it from elsewhere.")
+    with locked(folder):
+        names = (real.with_name(f"{real.name}.old-{number}") for number in count(1))
+        aside = real.rename(next(name for name in names if not os.path.lexists(name)))
+    real.mkdir(mode=0o700)
+    return aside
+
+
+def keep_copy(folder: Path, program: Program) -> Program:
+    """The same program, from a copy inside the run."""
+    kept = folder.absolute() / "bots" / program.digest
+    if not is_intact(kept):
+        unfinished = kept.with_name("unfinished")
+        for stale in (kept, unfinished):
+            shutil.rmtree(stale, ignore_errors=True)
+        shutil.copytree(program.folder, unfinished, symlinks=True)
+        unfinished.rename(kept)
+    return replace(program, folder=kept)
+
+
+def log_path(folder: Path, name: str, digest: str) -> Path:
+    """Each version of each bot has a log of its own, whatever characters its name holds."""
+    readable = re.sub(r"\W+", "_", name)[:40]
+    version = hashlib.sha256(f"{digest} {name}".encode(errors="replace")).hexdigest()[:8]
+    return folder / "logs" / f"{readable}-{version}.log"
+
+
+def append_log(path: Path, output: bytes) -> None:
+    """Control codes are spelt out, so that the file is safe to print."""
+    path.parent.mkdir(exist_ok=True)
+    with path.open("ab") as log:
+        room = LOG_BYTES - log.tell()
+        if room > 0:
+            text = printable_lines(output.decode(errors="replace")).encode()
+            full = f"\n[This log is full: it keeps {size(LOG_BYTES)}.]\n".encode()
+            log.write(text if len(text) < room else text[:room] + full)
