@@ -1,5 +1,6 @@
 """Unpacking a zip that nobody has vouched for."""
 
+import errno
 import io
 import re
 import shutil
@@ -18,6 +19,7 @@ _ENCRYPTED, _UTF8 = 0x1, 0x800
 _MAX_INDEX = 16 * MB
 _MAX_LINK = 4096
 _AGAIN = "Zip the bot's folder again"
+_DAMAGED = f"it is damaged, or not a zip file. {_AGAIN}."
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -35,7 +37,11 @@ def unpack(archive: Path, folder: Path) -> None:
         name = Path(error.filename2 or error.filename).name
         raise InputError(f"the zip holds two entries called {shown(name)}. {_AGAIN}.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImplementedError):
-        raise InputError(f"it is damaged, or not a zip file. {_AGAIN}.") from None
+        raise InputError(_DAMAGED) from None
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # a damaged index can place an entry before the file's start
+            raise InputError(_DAMAGED) from None
+        raise
 
 
 class _Bounded(io.FileIO):

@@ -30,7 +30,7 @@ class Item(NamedTuple):
     """From the bot's folder, with slashes."""
     kind: Literal["file", "program", "link"]
     target: str = ""
-    """Where a link ends up, from the folder that it is in."""
+    """Where a link points, from the folder that it is in."""
 
 
 class Budget:
@@ -121,11 +121,13 @@ def _is_left_out(entry: os.DirEntry[str]) -> bool:
 
 
 def _link(root: Path, path: str) -> Item:
-    """The link is aimed straight at its end, since a route that leaves the folder breaks in a copy."""
-    try:
-        end = Path(os.path.realpath(root / path))
-    except RecursionError:
-        raise InputError(f"{shown(path)} starts too long a chain of links. Remove it.") from None
-    if not end.is_relative_to(root):
+    """The link is rewritten to climb real folders and then only descend, all within the bot.
+
+    If every link does so, no chain of them can leave the copy, and none has to be followed to know it.
+    """
+    link = root / path
+    end = Path(os.path.normpath(link.parent / os.readlink(link)))
+    misleads = os.path.exists(link) and not (os.path.exists(end) and link.samefile(end))
+    if misleads or not end.is_relative_to(root):
         raise link_outside(path)
-    return Item(path, "link", os.path.relpath(end, (root / path).parent))
+    return Item(path, "link", os.path.relpath(end, link.parent))

@@ -43,10 +43,8 @@ def command_of(folder: Path) -> tuple[str, ...]:
 
 def own_file(word: str, folder: Path) -> Path | None:
     """The file of the bot's own that a word of its command names."""
-    if "\0" in word or os.path.isabs(word):
-        return None
-    path = Path(os.path.realpath(folder / word))
-    return path if path.is_relative_to(folder.resolve()) and os.path.isfile(path) else None
+    inside = not os.path.isabs(word) and ".." not in word.split("/")
+    return folder / word if inside and os.path.isfile(folder / word) else None
 
 
 def _words(document: Document, node: Node, folder: Path) -> list[str]:

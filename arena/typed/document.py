@@ -43,7 +43,7 @@ class Document:
         self._sections = sections
         self._problems: dict[tuple[int, str], None] = {}
         try:
-            text, indented = syntax.untabbed(syntax.decoded(_read(path, label)))
+            text, indented = syntax.tidied(syntax.decoded(_read(path, label)))
             for line in indented:
                 self.complain(line, "a tab indents this line, which YAML forbids. Indent with spaces.")
             self.root = syntax.composed(text)

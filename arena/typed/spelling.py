@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Collection
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,7 +14,7 @@ _MOST_SHOWN = 200
 
 def bare(word: str) -> str:
     """The form in which `move_time`, `Move-Time` and `moveTime` are one word."""
-    return re.sub(r"[\s_\-\u2010-\u2015]", "", folded(word))
+    return re.sub(r"[\s_\-\u2010-\u2015]", "", _loosely(word)).removesuffix(".")
 
 
 def closest(word: str, known: Collection[str]) -> str | None:
@@ -54,12 +55,16 @@ def missing(path: Path) -> str:
     return f"{shown(path)} does not exist. " + (f"Did you mean {shown(near)}?" if near else "Check the path.")
 
 
+def _loosely(text: str) -> str:
+    return folded(unicodedata.normalize("NFKC", text))
+
+
 def _as_stored(path: Path) -> Path | None:
     """macOS and Windows ignore letter case, and macOS may store an accent apart from its letter."""
     found = Path(path.anchor)
     for part in path.parts[1:]:
         if not os.path.lexists(found / part):
-            alike = [name for name in _names_in(found) if folded(name) == folded(part)]
+            alike = [name for name in _names_in(found) if _loosely(name) == _loosely(part)]
             if len(alike) != 1:
                 return None
             part = alike[0]

@@ -17,7 +17,9 @@ _MARKS = (  # UTF-32's mark begins with UTF-16's, so it comes first
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_WIDE_SPACES = "\u00a0\u2000-\u200a\u202f\u3000"
+# Text copied from a web page brings no-break spaces and the fences of its code block.
+_ODD_SPACE = re.compile("[\t\u00a0\u2000-\u200a\u202f\u3000]")
+_FENCE = re.compile(r"```\w*\s*")
 _QUOTED = re.compile(r'"((?:[^"\\\n]|\\.)*)"')
 _ESCAPES = re.compile(
     r'(?:[^\\]|\\[0abtnvfre "/\\N_LP]|\\x[0-9a-fA-F]{2}|\\(?:u|U000[0-9a-fA-F])[0-9a-fA-F]{4})*'
@@ -62,17 +64,15 @@ def decoded(data: bytes) -> str:
     return re.sub(r"\r{1,2}\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a")
 
 
-def untabbed(text: str) -> tuple[str, list[int]]:
+def tidied(text: str) -> tuple[str, list[int]]:
     """The text with plain spaces for its layout, and the numbers of the lines that a tab indented."""
     lines, indented = [], []
     for number, line in enumerate(text.split("\n"), 1):
-        rest = line.lstrip()
-        indent = line[: len(line) - len(rest)]
+        rest = "" if _FENCE.fullmatch(line) else line.strip()
+        indent = line[: len(line) - len(line.lstrip())]
         if "\t" in indent and rest and not rest.startswith("#"):
             indented.append(number)
-        # Text copied from a web page has no-break spaces, which YAML would take for part of a word.
-        rest = re.sub(f"(?:^-|[:,])[{_WIDE_SPACES}]+", lambda gap: gap[0][0] + " ", rest.rstrip())
-        lines.append(" " * len(indent.expandtabs(2)) + rest.replace("\t", " "))
+        lines.append(" " * len(indent.expandtabs(2)) + _ODD_SPACE.sub(" ", rest))
     return "\n".join(lines), indented
 
 
