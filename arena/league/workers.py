@@ -42,6 +42,11 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def memory_share(workers: int) -> float:
+    """Half of this machine's memory is for bots."""
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2 / workers
+
+
 class WorkerProcess:
     """Its bots end with it, so killing it is the ordinary way to stop it."""
 
@@ -115,7 +120,7 @@ class LocalWorkers:
         return self._count
 
     def memory_for_bots(self) -> float:
-        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2 / self._count
+        return memory_share(self._count)
 
     def submit(self, job: Job) -> None:
         worker = self._idle.pop() if self._idle else WorkerProcess(sandboxed=self.sandboxed)

@@ -1,0 +1,70 @@
+"""Judging stored matches again, on deals derived afresh from the run's secret."""
+
+from arena.bots.failure import BotFailure
+from arena.errors import ArenaError
+from arena.manni import chance
+from arena.manni.record import MatchRecord, RoundRecord
+from arena.manni.rules import SEATS
+from arena.referee.plan import Fixture
+from arena.referee.table import Table
+from arena.store.audit import check_pages, every_match
+from arena.store.model import Settings
+from arena.store.run import Run
+from arena.text import printable
+
+
+class _Wrong(Exception):
+    pass
+
+
+def verify_run(run: Run) -> int:
+    """How many matches were judged. Raises `ArenaError` for the first that is wrong."""
+    check_pages(run)
+    judged = 0
+    for record, key, counts in every_match(run):
+        try:
+            _judge(record, key, run.settings)
+            faults = (sum(fault.seat == seat for fault in record.faults) for seat in SEATS)
+            if counts != (record.round_count, *faults):
+                raise _Wrong("its counts of rounds and faults don't agree with its record")
+        except _Wrong as wrong:
+            raise ArenaError(f"Match {printable(record.id)} is wrong: {wrong}.") from None
+        judged += 1
+    return judged
+
+
+def _judge(record: MatchRecord, key: bytes, settings: Settings) -> None:
+    first, second, third = sorted(record.seats)
+    fixture = Fixture(key, (first, second, third), record.repeat, record.seating)
+    if (record.id, record.group) != (chance.match_id(key, record.seating), chance.group_id(key)):
+        raise _Wrong("its id does not follow from the run's secret, its bots and its seating")
+    table = Table(fixture, settings.rules, settings.limits.max_faults)
+    for stored in record.rounds:
+        if table.match.is_over and len(table.match.finished) == stored.number:
+            raise _Wrong(f"it goes on after round {stored.number}, which ended it")
+        if stored.deal != chance.deal(key, stored.number):
+            raise _Wrong(f"the cards of round {stored.number + 1} are not those that were dealt")
+        _replay(table, stored, record)
+    if not table.match.is_over:
+        raise _Wrong(f"it stops after round {record.round_count}, before its end")
+    again = table.record()
+    for stored, true in zip(record.rounds, again.rounds, strict=False):
+        if stored != true:
+            raise _Wrong(f"the plays or tricks of round {stored.number + 1} don't follow from the rules")
+    for field in ("round_count", "scores", "faults", "forfeits", "winners"):
+        if getattr(record, field) != getattr(again, field):
+            raise _Wrong(f"its {field.replace('_', ' ')} should be {getattr(again, field)}")
+
+
+def _replay(table: Table, stored: RoundRecord, record: MatchRecord) -> None:
+    match = table.match
+    while match.round.number == stored.number and not match.is_over:
+        now, faults = match.round, len(table.faults)
+        ply = None if now.asking else len(now.plays)
+        if faults < len(record.faults) and record.faults[faults][:3] == (now.turn, now.number, ply):
+            table.fault(BotFailure(*record.faults[faults][3:]))
+            continue
+        table.take(now.turn == stored.exchanged_by if ply is None else stored.plays[ply])
+        if len(table.faults) > faults:
+            seat, _, _, _, detail, _ = table.faults[-1]
+            raise _Wrong(f"in round {now.number + 1}, {printable(record.seats[seat])} {detail}")

@@ -1,0 +1,97 @@
+"""What went wrong for a bot, for the terminal. Unlike the site, this shows what the bot wrote."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from textwrap import indent
+
+from arena.manni.record import Fault, MatchRecord
+from arena.referee.explain import explain_fault
+from arena.store.folder import log_path
+from arena.store.model import Entry
+from arena.store.run import Run
+from arena.text import counted, printable, printable_lines
+
+
+@dataclass
+class _Tally:
+    kinds: Counter[str] = field(default_factory=Counter)
+    forfeits: int = 0
+    in_trials: int = 0
+    examples: dict[object, tuple[str, Fault]] = field(default_factory=dict)
+    """Each with its match's id."""
+
+    def add(self, record: MatchRecord, fault: Fault, *, every: bool) -> None:
+        last_line = fault.output.strip().rpartition("\n")[2] if fault.kind in ("error", "crash") else ""
+        cause = len(self.examples) if every else (fault.kind, last_line)
+        self.examples.setdefault(cause, (record.id, fault))
+
+
+def tell_faults(run: Run, bot: str | None, *, every: bool) -> Iterator[str]:
+    """Paragraphs. Unless `every` is set, a few faults stand for the others of their kind."""
+    entries = run.entries if bot is None else [run.entry(bot)]
+    tallies = {entry.name: _Tally() for entry in entries}
+    for record in run.matches(bot=None if bot is None else entries[0].name, faulted=True):
+        for fault in record.faults:
+            if tally := tallies.get(record.seats[fault.seat]):
+                tally.kinds[fault.kind] += 1
+                tally.add(record, fault, every=every)
+        for seat in record.forfeits:
+            tallies.get(record.seats[seat], _Tally()).forfeits += 1
+    troubled = False
+    for entry in entries:
+        tally = tallies[entry.name]
+        for trial in entry.trials:
+            tally.in_trials += 1
+            tally.add(trial, trial.faults[0], every=every)
+        restarts = run.usage[entry.name].restarts
+        if tally.examples or entry.status != "ok" or restarts:
+            troubled = True
+            yield _heading(entry, tally, restarts)
+            shown = list(tally.examples.values())[: None if every else 2 if bot is None else 6]
+            yield from (_example(run, entry, *example) for example in shown)
+            yield from _pointers(run, entry, tally.kinds.total() + tally.in_trials - len(shown))
+    if not troubled:
+        yield "No faults." if bot is None else f"{printable(entries[0].name)} has no faults."
+
+
+def _heading(entry: Entry, tally: _Tally, restarts: int) -> str:
+    title = f"== {printable(entry.name)}: "
+    if entry.status != "ok":
+        words = f"{title}{entry.status}\nIt {printable(entry.detail).rstrip('.')}."
+        output = indent(printable_lines(entry.output.rstrip()), "  | ", lambda _: True)
+        return f"{words} The end of its output:\n{output}" if output else words
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in tally.kinds.most_common())
+    parts = [counted(tally.kinds.total(), "fault") + f" ({kinds})" * bool(kinds)]
+    parts += [counted(tally.forfeits, "forfeit")] * bool(tally.forfeits)
+    parts += [counted(restarts, "restart")] * bool(restarts)
+    parts += [f"{counted(tally.in_trials, 'fault')} in its trials"] * bool(tally.in_trials)
+    if not tally.examples:
+        parts[-1] += "\nA call with several decisions failed, and none of them failed when asked singly."
+    return title + ", ".join(parts)
+
+
+def _example(run: Run, entry: Entry, match: str, fault: Fault) -> str:
+    record, key = run.find(match)
+    position = record.position(run.settings.rules, key, fault.round, fault.ply, fault.seat)
+    arguments = f"{str(run.folder)!r}, {match!r}, round={fault.round}, ply={fault.ply}, seat={fault.seat}"
+    folder = printable(shlex.quote(str(run.folder)))
+    return "\n".join(
+        [
+            explain_fault(entry.name, fault, position),
+            f"  replay:  arena replay {folder} {match} --round {fault.round + 1}",
+            f"  debug:   from arena.testing import load_view\n           view = load_view({arguments})",
+        ]
+    )
+
+
+def _pointers(run: Run, entry: Entry, more: int) -> Iterator[str]:
+    lines = []
+    if more:
+        command = shlex.join(["arena", "faults", "--all", *["--"] * entry.name.startswith("-")])
+        lines.append(f"{more:,} more: {command} {shlex.join([str(run.folder), entry.name])}")
+    if (log := log_path(run.folder, entry.name, entry.digest)).exists():
+        lines.append(f"What it printed: {log}")
+    if lines:
+        yield "\n".join(map(printable, lines))
