@@ -18,7 +18,7 @@ from arena.manni.rules import SEATS, Rules
 
 SECRET = chance.secret_from_seed("arena check")
 
-_SEARCHED = 15_000  # decisions; some positions can't arise under some rules
+_SEARCHED = 30_000  # decisions; some positions can't arise under some rules
 _SWAP_CHANCE = 0.2
 
 
@@ -94,6 +94,12 @@ def awkward_positions(rules: Rules) -> list[list[Position]]:
     return [[Position(name, own[name]) for name in NAMES if name in own] for own in found]
 
 
+def random_action(now: Round, rng: Random) -> bool | int:
+    """Only `random()` is promised to give the same numbers in every version of Python."""
+    draw = rng.random()
+    return draw < _SWAP_CHANCE if now.asking else now.legal[int(draw * len(now.legal))]
+
+
 def _is(name: str, match: Match) -> bool:
     return _BY_ROUND[name](match.round) if name in _BY_ROUND else _BY_MATCH[name](match)
 
@@ -104,5 +110,4 @@ def _random_play(rules: Rules) -> Iterator[Match]:
         match, rng = Match(rules, key), Random(key)
         while not match.is_over:
             yield match
-            now = match.round
-            match.act(rng.random() < _SWAP_CHANCE if now.asking else rng.choice(now.legal))
+            match.act(random_action(match.round, rng))

@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.check import OneBot
+from arena.cli.options import NoSandbox
+
+
+def command(
+    bot: OneBot,
+    to: Annotated[Path, typer.Option(metavar="LEAGUE", help="The league file.")],
+    name: Annotated[
+        str | None,
+        typer.Option(
+            "--name", metavar="NAME", help="Its name in the league. [default: its file's or folder's]"
+        ),
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Replace the entry that has this name.")] = False,
+    no_sandbox: NoSandbox = False,
+) -> None:
+    """Check a bot, then copy it into a league's submissions folder."""
+    import shlex
+
+    from arena.bots.snapshot import default_name, locate
+    from arena.kit.checkup import Checkup
+    from arena.kit.submit import Submission
+    from arena.league.config import load_league
+    from arena.text import printable
+
+    source, league = locate(bot, Path()), load_league(to)
+    submission = Submission(source, league, default_name(bot) if name is None else name, replace=replace)
+    with Checkup(submission.name, bot, source, league, sandboxed=not no_sandbox).passed() as program:
+        replaced = submission.enter(program)
+    instead = f", in place of the earlier {replaced.name}" if replaced else ""
+    print(printable(f"Entered as {submission.entry}{instead}."))
+    print(printable(f"  Play its matches:  arena run {shlex.quote(str(to))}"))

@@ -1,0 +1,114 @@
+"""Puts a checked bot into a league's submissions folder."""
+
+import ctypes
+import fcntl
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import mkdtemp
+
+from arena.bots.program import Program
+from arena.bots.snapshot import snapshot
+from arena.errors import ArenaError, InputError
+from arena.league.config import League
+from arena.league.entrants import find_entry
+from arena.league.names import checked_entry_name
+from arena.text import folded
+from arena.typed.spelling import shown
+
+_AT_FDCWD = -100
+_RENAME_EXCHANGE = 2
+
+
+class Submission:
+    """Making one raises `InputError` for all that can be refused without a check."""
+
+    def __init__(self, source: Path, league: League, name: str, *, replace: bool) -> None:
+        if league.submissions is None:
+            raise InputError(
+                f"{shown(league.path)} takes no submissions. Add a line such as submissions: entries"
+            )
+        try:
+            self.name = checked_entry_name(name)
+        except InputError as error:
+            raise InputError(f"{error} The option is --name.") from None
+        self.entry = league.submissions / self.name
+        self._source = source.resolve()
+        self._replace = replace
+        for bot in league.bots:
+            if folded(bot.name) == folded(self.name):
+                raise InputError(
+                    f"{shown(league.path)}:{bot.line}: the league already lists a bot called "
+                    f"{shown(bot.name)}. Choose another name with --name."
+                )
+        for private in (league.path, league.submissions, *(bot.source for bot in league.bots)):
+            if self._source in Path(os.path.realpath(private)).parents:
+                raise InputError(
+                    f"{shown(source)} holds {shown(private)}, which a bot must not see. "
+                    "Give the bot a folder of its own."
+                )
+        self._earlier_entry()
+
+    def enter(self, program: Program) -> Path | None:
+        """Put the checked copy in place, and return the entry that it replaced."""
+        folder = self.entry.parent
+        folder.mkdir(parents=True, exist_ok=True)
+        with _locked(folder):
+            earlier = self._earlier_entry()  # again: someone may have submitted during the check
+            # A league passes over names that start with a dot, so it never sees half a bot.
+            stage = Path(mkdtemp(prefix=".submitting-", dir=folder))
+            aside = stage / "earlier"
+            try:
+                copy = snapshot(program.folder, stage)
+                if copy.digest != program.digest:
+                    raise ArenaError(
+                        f"{shown(self.name)} changed its own files during the check, and was not entered. "
+                        "A bot may write only under $TMPDIR."
+                    )
+                if earlier and _swapped(copy.folder, earlier):
+                    earlier.rename(self.entry)  # even as a folder called ann.zip, it is the entry ann
+                else:
+                    if earlier:
+                        earlier.rename(aside)
+                    copy.folder.rename(self.entry)
+            finally:
+                if earlier and os.path.lexists(aside) and not os.path.lexists(self.entry):
+                    aside.rename(earlier)  # should this fail too, the stage stays, and holds it
+                shutil.rmtree(stage, ignore_errors=True)
+        return earlier
+
+    def _earlier_entry(self) -> Path | None:
+        earlier = find_entry(self.entry.parent, self.name)
+        if earlier and self._source.is_relative_to(earlier.parent.resolve() / earlier.name):
+            raise InputError(
+                f"{shown(earlier)} is already the league's entry, and can't be replaced from inside itself. "
+                "Use arena check on it."
+            )
+        if earlier and not self._replace:
+            raise InputError(
+                f"{shown(earlier)} is already entered. Add --replace to replace it, or choose another --name."
+            )
+        if os.path.lexists(self.entry) and not (
+            earlier and os.path.samestat(earlier.lstat(), self.entry.lstat())
+        ):
+            raise InputError(f"{shown(self.entry)} is in the way. Move it, or choose another --name.")
+        return earlier
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # NFS can't lock a folder; there too, no rename replaces a full one
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _swapped(one: Path, other: Path) -> bool:
+    """Exchange two paths in one step, if the system and the file system can."""
+    rename = getattr(ctypes.CDLL(None), "renameat2", None)
+    return rename is not None and not rename(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _RENAME_EXCHANGE)
