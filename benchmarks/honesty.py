@@ -1,0 +1,119 @@
+"""Whether the intervals of the standings and of `arena compare` hold, and what duplicate deals save.
+
+    python -m benchmarks.honesty [--groups N] [--leagues N]
+
+All of it is seeded. It takes some minutes, most of them to play the pools.
+"""
+
+import argparse
+from collections import Counter
+from dataclasses import replace
+from statistics import fmean, median
+from typing import get_args
+
+import numpy as np
+from tabulate import tabulate
+
+from arena.standings.intervals import points_per_round, win_rates
+from arena.standings.sequential import Verdict
+from arena.store.results import Results
+from arena.testing import sample_bot
+from benchmarks.resampling import comparisons, coverage, equalised, erratic, play_pools, told_apart
+
+MEASURES = (win_rates, points_per_round)
+VERDICTS = get_args(Verdict)
+
+
+def play(groups: int) -> dict[str, Results]:
+    counter = sample_bot("counter")
+    line_ups = {
+        "samples": [sample_bot(name) for name in ("counter", "random", "greedy", "lowest")],
+        "equal": [erratic("counter", 0.2, salt) for salt in range(3)],
+        "close": [counter, erratic("counter", 0.1, 0), erratic("counter", 0.2, 1)],
+        "nearly identical": [counter, erratic("counter", 0.002, 0), counter],
+    }
+    return {name: play_pools(bots, groups) for name, bots in line_ups.items()}
+
+
+def coverage_table(pools: dict[str, Results], leagues: int) -> str:
+    fields = {
+        "3 equal": equalised(pools["equal"], 3),
+        "6 equal": equalised(pools["equal"], 6),
+        "3 close": pools["close"],
+        "4 samples": pools["samples"],
+    }
+    rows = []
+    for repeats in (20, 5, 1):
+        for name, field in fields.items():
+            if repeats > 1 or len(field.names) > 3:
+                shares = [coverage(field, measure, repeats, leagues) for measure in MEASURES]
+                spans = [f"{fmean(each):.1%} ({min(each):.1%} to {max(each):.1%})" for each in shares]
+                apart = [f"{told_apart(field, measure, repeats, leagues):.1%}" for measure in MEASURES]
+                rows.append((name, repeats, *spans, *apart))
+    return tabulate(rows, ("Bots", "Repeats", "Win rate", "Points", "Apart by wins", "Apart by points"))
+
+
+def on_fresh_deals(pool: Results) -> Results:
+    """One trio's matches regrouped, so that no two of a group share their deals."""
+    rng = np.random.default_rng(4)
+    picks = rng.integers(len(pool.trio), size=(100_000, 6)), np.arange(6)
+    copies = pool.subset(picks[0][:, 0])
+    return replace(copies, rounds=pool.rounds[picks], scores=pool.scores[picks], won=pool.won[picks])
+
+
+def noise(pool: Results) -> list[float]:
+    """For each measure, the variance that one group gives the first bot's figure."""
+    spans = [measure(pool).intervals[0] or (0, 0) for measure in MEASURES]
+    return [(high - low) ** 2 * len(pool.trio) for low, high in spans]
+
+
+def saving_table(trios: dict[str, Results]) -> str:
+    rows = []
+    for name, pool in trios.items():
+        fresh, duplicate = noise(on_fresh_deals(pool)), noise(pool)
+        rows.append((name, fresh[0] / duplicate[0], fresh[1] / duplicate[1]))
+    return tabulate(
+        rows, ("Fresh deals need this many times the matches", "Win rate", "Points"), floatfmt=".1f"
+    )
+
+
+def compare_table(trios: dict[str, Results], count: int) -> str:
+    rows = []
+    cases = [(name, 0.05) for name in trios] + [("equal", 0.0)]
+    for name, margin in cases:
+        first, second, _ = (points_per_round(trios[name]).values[bot] or 0 for bot in trios[name].bots[0])
+        endings = comparisons(trios[name], margin, 6000, count)
+        verdicts = Counter(ending.verdict for ending in endings)
+        rows.append(
+            (
+                *(name, margin, f"{first - second:+.3f}"),
+                *(f"{verdicts[verdict] / count:.1%}" for verdict in VERDICTS),
+                median(ending.matches for ending in endings),
+                f"{fmean(ending.missed for ending in endings):.1%}",
+            )
+        )
+    return tabulate(rows, ("Pair", "Margin", "Truth", *VERDICTS, "Median matches", "Ever missed"))
+
+
+def report(pools: dict[str, Results], leagues: int) -> str:
+    samples = pools["samples"]
+    trios = {
+        "equal": equalised(pools["equal"], 3),
+        "close": pools["close"],
+        "nearly identical": pools["nearly identical"],
+        "counter, random, greedy": samples.subset(samples.trio == 0),
+        "counter, greedy, lowest": samples.subset(samples.trio == 2),
+    }
+    return "\n\n".join([coverage_table(pools, leagues), saving_table(trios), compare_table(trios, leagues)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Check the intervals by resampling played groups.")
+    parser.add_argument("--groups", type=int, default=300, help="in each trio's pool")
+    parser.add_argument("--leagues", type=int, default=2000, help="drawn for each figure")
+    options = parser.parse_args()
+    print(report(play(options.groups), options.leagues))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""How long `arena standings` takes over a million stored matches.
+
+    python -m benchmarks.standings [--matches N]
+
+The outcomes are made up by SQL, since only their number matters here. The yardstick is one plain read
+of the same rows from Python.
+"""
+
+import argparse
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from itertools import combinations
+from math import ceil, comb
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tabulate import tabulate
+
+from arena.store.database import FILE_NAME
+from arena.store.model import Entry, Settings
+from arena.store.writer import create_database, open_writer
+
+FILL = """
+WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < :trios * :each),
+outcomes AS (SELECT n, n * 2654435761 % 4294967291 % 3 AS winner, n * 40503 % 65521 % 9 AS loss FROM numbers)
+INSERT INTO matches SELECT
+    n / :each + 1, n % :each / 6, n % 6, printf('%016x', n), printf('%016x', n / 6), n, 15 + loss * 3,
+    CASE winner WHEN 0 THEN 10 WHEN 1 THEN -loss ELSE loss - 10 END,
+    CASE winner WHEN 1 THEN 10 WHEN 2 THEN -loss ELSE loss - 10 END,
+    CASE winner WHEN 2 THEN 10 WHEN 0 THEN -loss ELSE loss - 10 END,
+    0, 0, 0, 1 << winner, 0, 1
+FROM outcomes
+"""
+
+
+def build(folder: Path, bots: int, matches: int) -> int:
+    """Store a round robin of at least `matches` matches, and say how many it has."""
+    names = [f"bot{number:03}" for number in range(bots)]
+    trios = comb(bots, 3)
+    settings = Settings("Benchmark", repeats=ceil(matches / trios / 6))
+    create_database(folder, settings, bytes(16), seeded=False)
+    with open_writer(folder, sandboxed=True) as writer:
+        writer.set_schedule(settings, [Entry(name, name, "ok") for name in names], combinations(names, 3))
+    with closing(sqlite3.connect(folder / FILE_NAME)) as database, database:
+        database.execute(FILL, {"trios": trios, "each": settings.repeats * 6})
+    return trios * settings.repeats * 6
+
+
+def plain_read(folder: Path) -> float:
+    start = time.perf_counter()
+    with closing(sqlite3.connect(folder / FILE_NAME)) as database:
+        for _ in database.execute("SELECT * FROM matches"):
+            pass
+    return time.perf_counter() - start
+
+
+def standings(folder: Path, *options: str) -> float:
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "arena", "standings", str(folder), *options]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Time `arena standings` on large runs.")
+    parser.add_argument("--matches", type=int, default=1_000_000)
+    wanted = parser.parse_args().matches
+    rows = []
+    for bots in (4, 30, 101):
+        with TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            matches = build(folder, bots, wanted)
+            read, table, cross = plain_read(folder), standings(folder), standings(folder, "--crosstable")
+            rows.append((bots, matches, table, cross, read, table / read))
+    headings = ("Bots", "Matches", "Standings (s)", "Crosstable (s)", "Plain read (s)", "Standings / read")
+    print(tabulate(rows, headings, floatfmt=".2f", intfmt=","))
+
+
+if __name__ == "__main__":
+    main()
