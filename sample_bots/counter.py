@@ -16,7 +16,7 @@ def worth(card: Card, view: View) -> float:
 
 
 class Counter(Bot):
-    """Plays a high card when the count says that it will hold, and a low one when it won't."""
+    """Wins with the cheapest card that the count says will hold, and swaps a hand worth few tricks."""
 
     def exchange(self, view: View) -> bool:
         return sum(worth(card, view) for card in view.hand) < WORTH_KEEPING
@@ -30,14 +30,16 @@ class Counter(Bot):
         suits_held = [card.suit for card in view.hand]
 
         def holds(card: Card) -> bool:
-            """Whether no later seat is known to be able to beat the card."""
+            """Whether the card should stay on top. A seat is taken to follow suit until it shows a void."""
             led = trick[0].card.suit if trick else card.suit
             for seat in still_to_play:
-                can_follow = led in highest_unseen and led not in voids[seat]
-                suit = led if can_follow else trump
-                if suit in voids[seat] or suit not in highest_unseen:
-                    continue
-                if highest_unseen[suit] > card.rank if suit == card.suit else suit == trump:
+                may_hold = [suit for suit in highest_unseen if suit not in voids[seat]]
+                reply = led if led in may_hold else trump
+                if reply not in may_hold:
+                    continue  # it can neither follow nor trump
+                if reply == card.suit and highest_unseen[reply] > card.rank:
+                    return False
+                if reply == trump and card.suit != trump:
                     return False
             return True
 

@@ -5,23 +5,21 @@ from itertools import accumulate, islice
 from math import comb
 from random import Random
 
-from arena.manni.cards import DECK, Hand, hand_of
+from arena.manni.cards import Hand, hand_of
 from arena.manni.chance import Deal
 from arena.manni.round import Round
 from arena.manni.rules import HAND_SIZE, LEFT_OF, SEATS
 from arena.sdk.table import Table, copy_of
-from arena.sdk.view import Play, View
-
-_ALL = bytes(DECK)
+from arena.sdk.view import ALL_CARDS, Play, View
 
 
-def sample_deals(view: View, count: int, rng: Random | None = None) -> Iterator[Table]:
-    """`count` tables at the view's position, each with its own guess at the hidden cards.
+def sample_deals(view: View, count: int | None = None, *, rng: Random | None = None) -> Iterator[Table]:
+    """Tables at the view's position, each with a guess at the hidden cards: `count`, or else no end.
 
     Every deal that agrees with the seat's hand and discards, the cards played and the known voids is
     equally likely. The guesses are drawn from `view.rng`, unless `rng` is given.
     """
-    if count < 0:
+    if count is not None and count < 0:
         raise ValueError(f"count must be 0 or more, not {count}")
     return map(Table, islice(sampled_rounds(view, rng or view.rng), count))
 
@@ -31,7 +29,7 @@ def sampled_rounds(view: View, rng: Random) -> Iterator[Round]:
     left = LEFT_OF[view.seat]
     right = LEFT_OF[left]
     hands = [hand_of(view.hand)] * 3
-    not_held = _ALL.translate(None, bytes(view.hand + tuple(card for _, card in view.plays)))
+    not_held = ALL_CARDS.translate(None, bytes(view.hand + tuple(card for _, card in view.plays)))
     asked = view.seat if view.in_exchange else None
     position = None
     for hidden in _hidden_hands(view, left, right, rng):
@@ -56,7 +54,7 @@ def replayed(
         hand_of([*hand, *(card for player, card in plays if player == seat)])
         for seat, hand in zip(SEATS, hands, strict=True)
     ]
-    manni = _ALL.translate(None, b"".join(dealt))
+    manni = ALL_CARDS.translate(None, b"".join(dealt))
     if exchanged_by is not None:
         dealt[exchanged_by], manni = manni, dealt[exchanged_by]
     state = Round(number, Deal((dealt[0], dealt[1], dealt[2]), manni))

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from arena.manni.cards import CARDS, Card, Suit, spelt
+from arena.manni.cards import CARDS, Card, Suit, cards_of, spelt
 from arena.manni.round import IllegalAction, Round
 from arena.manni.rules import winning_position
-from arena.sdk.view import PLAYS, Play
+from arena.sdk.view import ALL_CARDS, PLAYS, Play
 
 _card = CARDS.__getitem__
 
@@ -68,6 +68,15 @@ class Table:
     def legal(self) -> tuple[Card, ...]:
         """The cards that seat `turn` may play, lowest first. Empty in the exchange and at the end."""
         return tuple(map(_card, self._round.legal))
+
+    @property
+    def unseen(self) -> tuple[Card, ...]:
+        """What `View.unseen` would be for seat `turn`: all that a policy may count on without peeking."""
+        state = self._round
+        seen = state.hands[state.turn] + state.plays
+        if state.exchanged_by == state.turn:
+            seen += state.out_of_play
+        return cards_of(ALL_CARDS.translate(None, seen))
 
     @property
     def plays(self) -> tuple[Play, ...]:

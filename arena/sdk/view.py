@@ -25,7 +25,7 @@ class RoundSummary(NamedTuple):
 
 PLAYS = [{int(card): Play(seat, card) for card in DECK} for seat in SEATS]
 _card = CARDS.__getitem__
-_ALL = bytes(DECK)
+ALL_CARDS = bytes(DECK)
 
 
 class View:
@@ -175,7 +175,7 @@ class View:
         """
         decision = self._decision
         seen = bytes(decision.hand[:] + decision.discards[:]) + _numbers(self.plays)
-        return tuple(map(_card, _ALL.translate(None, seen)))
+        return tuple(map(_card, ALL_CARDS.translate(None, seen)))
 
     @property
     def voids(self) -> tuple[tuple[Suit, ...], ...]:
