@@ -1,0 +1,54 @@
+import csv
+import json
+
+import pytest
+
+from arena.manni.rules import Rules
+from arena.store.model import Settings
+from tests.support.cli import arena
+from tests.support.runs import make_run
+
+
+@pytest.fixture(scope="module")
+def partial(tmp_path_factory):
+    settings = Settings("Test", repeats=3, rules=Rules(max_rounds=2))
+    return make_run(
+        tmp_path_factory.mktemp("run"), settings, "abc", edit=lambda all: all[:-1], sandboxed=False
+    )
+
+
+def test_the_table_is_followed_by_its_notes(partial):
+    done = arena("standings", partial)
+    assert done.stdout.split()[:3] == ["#", "Bot", "Matches"]
+    assert "Partial standings" in done.stdout and "--no-sandbox" in done.stdout
+    assert not done.stderr
+
+
+def test_notes_stay_out_of_the_csv(partial):
+    done = arena("standings", partial, "--format", "CSV")
+    assert sorted(row["bot"] for row in csv.DictReader(done.stdout.splitlines())) == ["a", "b", "c"]
+    assert "Partial standings" in done.stderr and "--no-sandbox" in done.stderr
+
+
+def test_the_fields_of_the_json_are_fixed(partial):
+    whole = json.loads(arena("standings", partial, "--format", "json", "--crosstable").stdout)
+    rows, cross, notes = whole.pop("standings"), whole.pop("crosstable"), whole.pop("notes")
+    assert whole == {
+        "league": "Test",
+        "rank_by": "wins",
+        "matches": 12,
+        "scheduled": 18,
+        "complete": False,
+        "sandboxed": False,
+    }
+    assert list(rows[0]) == [
+        *("rank", "bot", "status", "matches", "wins", "win_rate", "win_rate_ci", "mean_score"),
+        *("points_per_round", "points_per_round_ci", "faults", "restarts", "apart_from_next"),
+    ]
+    assert cross["a"]["b"] + cross["b"]["a"] == pytest.approx(1)
+    assert len(notes) == 2
+
+
+def test_an_unknown_format_or_run_is_bad_usage(partial, tmp_path):
+    assert "markdown" in arena("standings", partial, "--format", "xml", status=2).stderr
+    assert "is not a run" in arena("standings", tmp_path, status=2).stderr
