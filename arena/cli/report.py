@@ -19,7 +19,7 @@ def command(
         typer.Option(
             metavar="N|all",
             help="Include each bot's N best, worst and faulted matches, or all matches. "
-            "[default: all up to 1,200 matches, then 3]",
+            "[default: all in a small run, else up to 3]",
         ),
     ] = None,
     bot: Annotated[
@@ -28,20 +28,15 @@ def command(
     match: Annotated[list[str] | None, typer.Option(metavar="ID", help="Also include this match.")] = None,
 ) -> None:
     """Write a static site with the standings, a page for each bot, and replays."""
-    from functools import partial
-
-    from rich.console import Console
-    from rich.progress import track
-
+    from arena.cli.progress import watching
     from arena.report.selection import Wanted
     from arena.report.site import write_site
     from arena.store.run import open_run
 
     wanted = Wanted(_how_many(replays), bot or (), match or ())
     out = run / "report" if out is None else out.expanduser()
-    progress = partial(track, description="Replays", console=Console(stderr=True), transient=True)
-    with open_run(run) as stored:
-        written = write_site(stored, out, wanted, progress if sys.stderr.isatty() else iter)
+    with open_run(run) as stored, watching() as watcher:
+        written = write_site(stored, out, wanted, watcher)
 
     print(printable(f"Wrote {out / 'index.html'}"))
     print(f"Open {(out / 'index.html').resolve().as_uri()}")

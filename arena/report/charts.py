@@ -58,7 +58,7 @@ def intervals(standings: Standings, ranked: list[Row]) -> Intervals:
     return Intervals(Scale(min(ends), max(ends)), par, by_bot)
 
 
-def trend(results: Results) -> Trend | None:
+def trend(results: Results, names: list[str]) -> Trend | None:
     """Groups are added repeat by repeat, which unlike the order of play is the same in equal runs.
 
     Within a repeat they are shuffled, or a bot's line would show the alphabet of its opponents.
@@ -73,6 +73,8 @@ def trend(results: Results) -> Trend | None:
     cells = point[:, np.newaxis], results.bots[order]
     np.add.at(wins, cells, results.wins[order].sum(axis=1))
     np.add.at(groups, cells, 1)
+    drawn = [results.names.index(name) for name in names]
+    wins, groups = wins[:, drawn], groups[:, drawn]
     counts, played = np.bincount(point).cumsum().tolist(), groups.cumsum(axis=0) > 0
     rates = wins.cumsum(axis=0) / np.maximum(groups.cumsum(axis=0) * len(SEATINGS), 1)
 
@@ -85,7 +87,7 @@ def trend(results: Results) -> Trend | None:
             for count, rate, known in zip(counts, rates[:, bot].tolist(), played[:, bot], strict=True)
             if known
         )
-        for bot, name in enumerate(results.names)
+        for bot, name in enumerate(names)
     }
     tenths = range(lowest, highest + 1, 1 if highest - lowest < 7 else 2)
     return Trend((counts[0], total), {f"{10 * tenth}%": down.at(tenth / 10) for tenth in tenths}, lines)

@@ -18,6 +18,8 @@ FEW = 3
 """How many of its best, worst and faulted matches a bot has in a large report."""
 SMALL_RUN = 1200
 """Up to this many matches, all are included."""
+LARGE_FIELD = 250
+"""With more bots than this, each has one replay of each sort."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ class Selection:
 
 def select(run: Run, results: Results, profiles: dict[str, Profile], wanted: Wanted) -> Selection:
     total = len(results.trio) * len(SEATINGS)
-    each = wanted.each if wanted.each is not None else "all" if total <= SMALL_RUN else FEW
+    each = wanted.each
+    if each is None:
+        each = "all" if total <= SMALL_RUN else FEW if len(profiles) <= LARGE_FIELD else 1
     count = FEW if each == "all" else each
     highlights = _highlights(results, max(count, FEW))
 
@@ -53,7 +57,8 @@ def select(run: Run, results: Results, profiles: dict[str, Profile], wanted: Wan
     if count:
         for name, (best, worst) in highlights.items():
             groups.update(group for group, _ in best[:count] + worst[:count])
-            groups.update(faulted.group for faulted in profiles[name].faulted[:count])
+            faulted = {match: group for match, group, _ in profiles[name].faulted}
+            groups.update(list(faulted.values())[:count])
         reasons.append(f"each bot's {count} best, {count} worst and up to {count} with faults")
     for name in dict.fromkeys(run.entry(bot).name for bot in wanted.bots):
         groups.update(np.nonzero(results.bots == results.names.index(name))[0].tolist())

@@ -1,10 +1,10 @@
 """Writing the whole site."""
 
 import shutil
-from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from arena.manni.chance import SEATINGS
 from arena.manni.record import MatchRecord
 from arena.report import charts
 from arena.report.folder import bot_page, replacing
@@ -17,9 +17,12 @@ from arena.standings.table import Standings, compute_standings
 from arena.store.results import Results, load_results
 from arena.store.run import Run
 
+if TYPE_CHECKING:
+    from arena.league.season import Watcher
+
 _ASSETS = Path(__file__).with_name("assets")
-_HEAT_MAP_BOTS = 32
-"""More would not fit a screen, so the first page shows the leaders and links to the rest."""
+_LEADERS = 32
+"""The bots in the first page's heat map and lines. More would not fit a screen."""
 _HIGHLIGHTS_LISTED = 10
 
 
@@ -29,10 +32,7 @@ class Written(NamedTuple):
     """Which replays it includes, in a sentence."""
 
 
-def write_site(
-    run: Run, out: Path, wanted: Wanted, track: Callable[[list[int]], Iterable[int]] = iter
-) -> Written:
-    """`track` may show the progress through the groups whose replays are written."""
+def write_site(run: Run, out: Path, wanted: Wanted, watcher: "Watcher") -> Written:
     with replacing(out) as folder:
         results = load_results(run)
         standings = compute_standings(run, results)
@@ -43,8 +43,10 @@ def write_site(
         for asset in _ASSETS.iterdir():
             shutil.copyfile(asset, folder / "assets" / asset.name)
         replays = ReplayWriter(folder / "replays", run.settings, results.names)
-        for group in track(sorted(selection.groups)):
+        watcher.begin("Writing", "replays", 0, len(selection.groups) * len(SEATINGS))
+        for group in sorted(selection.groups):
             replays.add(stored_group(run, results, group))
+            watcher.advance(len(SEATINGS))
         replays.finish()
         _write_pages(folder, run, results, standings, profiles, selection)
     return Written(standings, selection.statement)
@@ -69,11 +71,11 @@ def _write_pages(
         progress=run.progress,
         intervals=charts.intervals(standings, ranked),
         close_runs=charts.close_runs(ranked),
-        trend=charts.trend(results),
+        trend=charts.trend(results, crosstable.bots[:_LEADERS]),
         crosstable=crosstable,
-        leaders=_HEAT_MAP_BOTS,
+        leaders=_LEADERS,
     )
-    if len(ranked) > _HEAT_MAP_BOTS:
+    if len(ranked) > _LEADERS:
         pages.write("head-to-head.html", crosstable=crosstable)
     for page in ("matches.html", "replay.html", "deal.html"):
         pages.write(page)

@@ -58,7 +58,7 @@ function narration(match, at) {
   if (!at.exchange) return `${name(dealer)} deals, and ${SUITS[trump].name} are trump.`;
   if (!at.card) {
     const seat = asked[at.exchange - 1];
-    if (at.fault) return `The referee keeps the hand for ${name(seat)}.`;
+    if (at.fault || at.forfeits.includes(seat)) return `The referee keeps the hand for ${name(seat)}.`;
     return `${name(seat)} ${seat === taker ? "takes the manni" : "keeps its hand"}.`;
   }
   const { seat, card } = plays[at.card - 1];

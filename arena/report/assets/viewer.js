@@ -50,7 +50,7 @@ function draw() {
   byId("tricks").replaceChildren(...trickRows(at.record, at.card, (card) => linkTo({ ...step, card })));
   byId("slider").value = index;
   byId("slider").setAttribute("aria-valuetext", where);
-  byId("permalink").href = linkTo(step);
+  Object.assign(byId("permalink"), { href: linkTo(step), textContent: "Copy link" });
   byId("seatings").href = pageLink("deal.html", { match: match.id, round: at.round + 1 });
 }
 
@@ -130,6 +130,16 @@ for (const button of document.querySelectorAll("[data-unit]")) {
   button.addEventListener("click", () => move(button.dataset.unit, Number(button.dataset.direction)));
 }
 byId("play").addEventListener("click", togglePlaying);
+byId("permalink").addEventListener("click", async (event) => {
+  event.preventDefault();
+  setPlaying(false);
+  try {
+    await navigator.clipboard.writeText(byId("permalink").href);
+    byId("permalink").textContent = "Copied";
+  } catch {
+    prompt("The link to this move:", byId("permalink").href); // plain HTTP has no clipboard
+  }
+});
 byId("view").addEventListener("change", (event) => setViewer(event.target.value));
 byId("slider").addEventListener("input", (event) => {
   setPlaying(false);

@@ -1,0 +1,72 @@
+"""A person's match against two bots, under a league's engine, referee and sandbox."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from textwrap import indent
+
+from arena.bots.client import BotClient
+from arena.bots.failure import BotFailure
+from arena.bots.snapshot import default_name, locate, snapshot
+from arena.errors import ArenaError
+from arena.kit.commentary import Commentary
+from arena.kit.person import ask_card, ask_exchange
+from arena.limits import Limits
+from arena.manni import chance
+from arena.manni.rules import SEATS, Rules
+from arena.referee.plan import Fixture
+from arena.referee.player import Player
+from arena.referee.table import Table
+from arena.sandbox.supervisor import supervise
+from arena.text import folded, printable
+
+_PERSON = "You"
+
+
+def play(bots: Sequence[str], seat: int, rules: Rules, seed: str | None, *, sandboxed: bool) -> None:
+    """The bots take the other two seats, in order. Raises `person.Left` if the person leaves."""
+    sources = [locate(bot, Path()) for bot in bots]
+    names = _distinct([printable(default_name(bot)) for bot in bots])
+    names.insert(seat, _PERSON)
+    secret = secrets.token_bytes(16) if seed is None else chance.secret_from_seed(printable(seed))
+    limits = Limits()
+    fixture = Fixture(chance.derive(secret, "play"), (names[0], names[1], names[2]), repeat=0, seating=0)
+
+    with ExitStack() as stack:
+        supervisor = stack.enter_context(supervise(sandboxed=sandboxed))
+        programs = [snapshot(source, supervisor.root / "bots") for source in sources]
+        players = {}
+        for other, program in zip([each for each in SEATS if each != seat], programs, strict=True):
+            client = stack.enter_context(BotClient(supervisor, program, rules, limits))
+            _start(client, names[other])
+            players[other] = Player(client, limits)
+        _play_out(Table(fixture, rules, limits.max_faults), seat, players)
+
+
+def _distinct(names: list[str]) -> list[str]:
+    if len({folded(name) for name in (_PERSON, *names)}) == len(SEATS):
+        return names
+    return [f"{name}#{number}" for number, name in enumerate(names, 1)]
+
+
+def _start(client: BotClient, name: str) -> None:
+    try:
+        client.start()
+    except BotFailure as failure:
+        wrote = indent(failure.output.rstrip(), "  | ")
+        raise ArenaError(f"{name} did not start: it {failure.detail}.\n{wrote}".rstrip()) from None
+
+
+def _play_out(table: Table, seat: int, players: Mapping[int, Player]) -> None:
+    commentary = Commentary(table, seat)
+    commentary.begin()
+    while not table.match.is_over:
+        now = table.match.round
+        if now.turn == seat:
+            commentary.position()
+            table.take(ask_exchange() if now.asking else ask_card(now))
+        else:
+            players[now.turn].ask([table])
+        commentary.catch_up()
+    commentary.end()
