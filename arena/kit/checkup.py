@@ -100,6 +100,7 @@ class Checkup:
 
     def _view(self, faulted: Faulted, program: Program) -> str:
         view = View(faulted.decision, self._settings.rules)
+        text = f"# Here rounds count from 0.\n{view_to_text(view)}"
         if not _is_python(program):
             decision = MessageToJson(
                 faulted.decision,
@@ -107,11 +108,11 @@ class Checkup:
                 use_integers_for_enums=True,
                 always_print_fields_with_no_presence=True,
             )
-            return f"The whole view was:\n\n{view_to_text(view)}\n\nThat Decision, as JSON:\n\n{decision}"
+            return f"The whole view was:\n\n{text}\n\nThat Decision, as JSON:\n\n{decision}"
         return (
             f"Or pass this view to the bot's {'exchange' if view.in_exchange else 'play'}(), "
             "in a test or a debugger:\n\n"
-            f'from arena.testing import view_from_text\nview = view_from_text("""\n{view_to_text(view)}\n""")'
+            f'from arena.testing import view_from_text\nview = view_from_text("""\n{text}\n""")'
         )
 
     def _with_own_paths(self, output: str, program: Program) -> str:
