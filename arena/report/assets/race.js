@@ -2,16 +2,16 @@
 "use strict";
 
 function drawRace(match, at) {
-  const history = [[0, 0, 0], ...match.rounds.map((round) => round.scores)];
-  const top = Math.max(CATALOGUE.target, ...history.flat());
-  const bottom = Math.min(0, ...history.flat());
+  const sheet = [[0, 0, 0], ...match.rounds.map((round) => round.scores)];
+  const top = Math.max(CATALOGUE.target, ...sheet.flat());
+  const bottom = Math.min(0, ...sheet.flat());
   const x = (round) => (100 * round) / match.rounds.length;
   const y = (score) => (100 * (top - score)) / (top - bottom);
 
   const line = (seat, rounds, kind) =>
     svg("polyline", {
       class: `series-${seat} ${kind}`,
-      points: history.slice(0, rounds + 1).map((scores, round) => `${x(round)},${y(scores[seat])}`).join(" "),
+      points: sheet.slice(0, rounds + 1).map((scores, round) => `${x(round)},${y(scores[seat])}`).join(" "),
     });
   const level = (score, kind) => html("span", { class: `level ${kind}`, style: `top: ${y(score)}%` }, `${score}`);
   const dot = (seat) =>
