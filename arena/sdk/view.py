@@ -56,6 +56,10 @@ class View:
     def __hash__(self) -> int:
         return hash((self.seed, self.hand))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # The generated messages can't be pickled, as their module doesn't go by its name in the .proto.
+        return _unpickled, (self._decision.SerializeToString(), self._rules)
+
     @property
     def seat(self) -> int:
         """This bot's seat: 0, 1 or 2. Play passes from seat `s` to seat `(s + 1) % 3`."""
@@ -188,6 +192,10 @@ class View:
             if card.suit is not led and led not in voids[seat]:
                 voids[seat] += (led,)
         return tuple(voids)
+
+
+def _unpickled(decision: bytes, rules: Rules) -> View:
+    return View(pb.Decision.FromString(decision), rules)
 
 
 def _numbers(plays: tuple[Play, ...]) -> bytes:

@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from typing import NoReturn
 
 from arena.manni.cards import Card, Suit, spelt
 from arena.manni.rules import Rules
 from arena.sdk import Play, View
 from arena.text import printable
+from arena.typed.spelling import bare, shown, suggestion
 
 _LONGEST_TEXT = 20_000
 _LARGEST_NUMBER = 2**32 - 1
@@ -123,6 +123,7 @@ _READERS: dict[str, Callable[[list[str]], object]] = {
     "negative_scores": _one_of({"TRUE": True, "YES": True, "FALSE": False, "NO": False}, "true or false"),
     "max_rounds": lambda words: _number(words, 1),
 }
+_KEYS = {bare(key): key for key in _READERS}
 
 
 def read(text: str) -> Written:
@@ -140,27 +141,25 @@ def read(text: str) -> Written:
                     written.refuse(key, f"is given again on line {number}")
                 written.lines[key], values[key] = number, []
             words = _WORD.findall(part)
-            if key is not None:
-                values[key] += words
-            elif words:
-                raise ValueError(f"line {number}: write `key: value`, as in `trump: H`, not {part.strip()!r}")
+            if not words:
+                continue
+            if key is None or (not found and bare(words[0]) in _KEYS):
+                raise ValueError(f"line {number}: write `key: value`, not '{shown(part.strip())}'.")
+            values[key] += words
     for key, words in values.items():
         try:
             setattr(written, key, _READERS[key](words))
         except ValueError as error:
-            written.refuse(key, f"{error}.")
+            written.refuse(key, f"{shown(error)}.")
     return written
 
 
 def _known_key(typed: str, line: int) -> str:
-    key = re.sub(r"[ _-]+", "_", typed.strip().lower())
-    if key in _READERS:
-        return key
-    if key in _DERIVED:
-        raise ValueError(f"line {line}: {key} is worked out from the other keys. Leave it out.")
-    near = get_close_matches(key, _READERS, n=1)
-    hint = f"Did you mean {near[0]}?" if near else f"The keys are {', '.join(_READERS)}."
-    raise ValueError(f"line {line}: {typed.strip()} is not a key. {hint}")
+    if bare(typed) in _KEYS:
+        return _KEYS[bare(typed)]
+    if bare(typed) in _DERIVED:
+        raise ValueError(f"line {line}: {typed.strip()} is worked out from the other keys. Leave it out.")
+    raise ValueError(f"line {line}: {shown(typed.strip())} is not a key. {suggestion(typed, _READERS)}")
 
 
 def view_to_text(view: View) -> str:
