@@ -20,6 +20,7 @@ _KEY = re.compile(r"""[\s"']*([^\W\d][\w -]*)["']?\s*[:=](.*)""")
 _WORD = re.compile(r"""[^\s,;/|()\[\]"'\u2018\u2019\u201c\u201d]+""")
 _SUITS = {name: suit for suit in Suit for name in (suit.value, suit.name, suit.name.removesuffix("S"))}
 _NOTHING = (["none"], ["nobody"], ["null"], ["-"])
+_FENCES = ("```", "---")
 _DERIVED = ("legal", "tricks", "unseen", "voids", "winning", "ply")
 
 
@@ -134,6 +135,8 @@ def read(text: str) -> Written:
     values: dict[str, list[str]] = {}
     key = None
     for number, line in enumerate(unicodedata.normalize("NFKC", text).translate(_SYMBOLS).splitlines(), 1):
+        if line.lstrip().startswith(_FENCES):
+            continue
         for part in line.partition("#")[0].split(";"):
             if found := _KEY.match(part.strip()):
                 key, part = _known_key(found[1], number), found[2]

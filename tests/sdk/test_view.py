@@ -93,8 +93,9 @@ def test_a_view_cannot_be_changed():
             setattr(view, name, ())
 
 
-def test_importing_the_sdk_loads_no_other_part_of_arena():
+def test_importing_the_sdk_loads_only_what_every_bot_needs():
     code = "import sys, arena.sdk; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
     parts = {name.split(".")[1] for name in modules if name.startswith("arena.")}
     assert parts == {"manni", "protocol", "sdk"}
+    assert "arena.manni.round" not in modules

@@ -71,6 +71,7 @@ def test_the_open_trick_may_be_in_plays_or_in_trick_or_in_both():
         "trump:\u00a0♠\nhand:\t4♥\ufe0f 10♡ 9♠\ntrick: K♥\nscores: (1, 0, -1)",
         'trump: \'S\'\nhand: ["4H", "TH", "9S"]\ntrick: (KH,)\nscores: [1, 0, -1]\nexchanged by: None',
         "trump: spade; hand: 4H; TH; 9S; trick: KH; scores: 1/0/-1; Exchanged-By: nobody;",
+        "```yaml\n---\ntrump: S\nhand: 4H TH 9S\ntrick: KH\nscores: 1 0 -1\nexchangedBy: null\n```",
         "hand:\n  4H TH\n  9S\ntrump: S\ntrick: KH\nscores: 1 0 -1\ndiscards:",
     ],
 )
