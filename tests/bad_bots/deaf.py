@@ -1,0 +1,6 @@
+"""Never listens."""
+
+import time
+
+print("still getting ready")
+time.sleep(600)

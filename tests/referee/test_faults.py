@@ -1,0 +1,61 @@
+import pytest
+
+from arena.manni.rules import Rules
+from tests.support.bots import LOWEST, bad_bot, play
+
+
+@pytest.mark.parametrize(
+    ("name", "manner", "kind", "detail", "output"),
+    [
+        ("revoker", None, "illegal", "were led and it held", ""),
+        ("raiser", None, "error", "raised an exception", "return view.legal[99]"),
+        ("quitter", None, "crash", "exited with status 3", "giving up"),
+        ("segfaulter", None, "crash", "was killed by SIGSEGV", ""),
+        ("spinner", None, "timeout", "used more than 200ms of CPU time (limits.move_time)", ""),
+        ("sleeper", None, "timeout", "gave no answer in 2.6s: it was asleep or blocked", ""),
+        ("raw", "short", "protocol", "sent 0 actions for 1 decision", ""),
+        ("raw", "garbled", "protocol", "not a DecideResponse", ""),
+        ("raw", "oversized", "protocol", "larger than 1MB", ""),
+        ("raw", "empty", "protocol", "an action with nothing set", ""),
+        ("raw", "confused", "illegal", "answered the exchange when a card was due", ""),
+        ("raw", "aborting", "error", "gRPC status INTERNAL", "a bug of mine"),
+        ("misspelt", None, "crash", "did not start: it exited with status 1", "no_such_module"),
+    ],
+)
+def test_each_failure_is_a_fault_of_its_kind(tmp_path, name, manner, kind, detail, output):
+    played = play(tmp_path, bad_bot(tmp_path, name, {"manner": manner}), move_time=0.2, max_faults=1)
+    (fault,) = played.faults
+    assert (fault.seat, fault.kind) == (0, kind)
+    assert detail in fault.detail and output in fault.output
+
+
+@pytest.mark.parametrize("sandboxed", [True, False])
+def test_a_spinner_is_cut_off_at_its_limit(tmp_path, sandboxed):
+    played = play(tmp_path, bad_bot(tmp_path, "spinner"), sandboxed=sandboxed, move_time=0.3, max_faults=1)
+    assert "CPU time" in played.faults[0].detail
+    assert 0.3 < played.usage["a"].slowest_call < 1  # in CPU time, which a busy machine doesn't stretch
+
+
+def test_the_referee_plays_the_lowest_card_until_the_bot_forfeits_and_after(tmp_path):
+    rules = Rules(max_rounds=3)
+    honest = play(tmp_path, LOWEST, matches=4, rules=rules).records
+    played = play(tmp_path, bad_bot(tmp_path, "quitter"), matches=4, rules=rules, max_faults=2)
+    assert any(0 in record.winners for record in honest)
+    for record, same in zip(played.records, honest, strict=True):
+        assert (record.packed_rounds, record.scores) == (same.packed_rounds, same.scores)
+        assert (len(record.faults), record.forfeits) == (2, (0,))
+        assert record.winners == tuple(
+            seat for seat in (1, 2) if record.scores[seat] == max(record.scores[1:])
+        )
+    assert played.usage["a"].restarts >= 7
+
+
+def test_a_bot_that_cannot_be_restarted_is_not_tried_for_ever(tmp_path):
+    played = play(tmp_path, bad_bot(tmp_path, "misspelt"), matches=5)
+    assert (len(played.faults), played.usage["a"].starts) == (15, 3)
+
+
+def test_printing_a_megabyte_a_move_costs_no_fault_and_little_memory(tmp_path):
+    played = play(tmp_path, bad_bot(tmp_path, "chatterer"), matches=2)
+    assert not played.faults
+    assert "bytes left out" in played.output and len(played.output) < 2 << 20

@@ -1,0 +1,122 @@
+import socket
+import time
+
+import pytest
+
+from arena.bots.client import BotClient
+from arena.bots.failure import BotFailure
+from arena.bots.snapshot import snapshot
+from arena.limits import MB, Limits
+from arena.manni.match import Match
+from arena.manni.rules import Rules
+from arena.protocol.briefing import Briefing
+from arena.sandbox.supervisor import supervise
+from tests.support.bots import bad_bot
+
+ORDINARY = """
+import os, sqlite3, tempfile, threading
+import numpy
+import helper
+from arena.sdk import Bot, serve
+
+class Ordinary(Bot):
+    def play(self, view):
+        thread = threading.Thread(target=print, args=(helper.WORD, open("data.txt").read()))
+        thread.start()
+        thread.join()
+        with tempfile.TemporaryDirectory() as folder:
+            sqlite3.connect(os.path.join(folder, "cache")).executescript("CREATE TABLE t (x)")
+        return view.legal[int(numpy.linalg.det(numpy.zeros((2, 2))))]
+
+serve(Ordinary)
+"""
+
+
+def first_card():
+    match = Match(Rules(), b"key")
+    while match.round.asking:
+        match.act(False)
+    return Briefing(match, 0).request(), match.round.legal[0]
+
+
+def ask(folder, bot, *, sandboxed=True, times=1, pause=0.0, **limits):
+    """The failure of a bot that is asked for a card, or `None`; and what it printed."""
+    request, lowest = first_card()
+    program, failure = snapshot(bot, folder / "copies"), None
+    with (
+        supervise(sandboxed=sandboxed) as supervisor,
+        BotClient(supervisor, program, Rules(), Limits(**{"move_time": 5} | limits)) as client,
+    ):
+        try:
+            client.start()
+            for _ in range(times):
+                time.sleep(pause)
+                (answer,) = client.decide(request, 1)
+                failure = None if answer == lowest else client.explain(answer)
+        except BotFailure as error:
+            failure = error
+    return failure, client.output.take().decode()
+
+
+def test_an_ordinary_bot_has_threads_numpy_files_and_print(tmp_path, every_abi):
+    bot = tmp_path / "bot"
+    bot.mkdir()
+    for name, text in {"bot.py": ORDINARY, "helper.py": "WORD = 'own'", "data.txt": "data"}.items():
+        (bot / name).write_text(text)
+    assert ask(tmp_path, bot) == (None, "own data\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "words"),
+    [
+        ("hog", "memory", "more than 128MB of memory (limits.memory)"),
+        ("glutton", "memory", "ran out of memory (limits.memory)"),
+        ("threader", "memory", "more than 128 threads"),
+        ("litterer", "memory", "scratch folder"),
+        ("forker", "error", "tried to start a process (limits.processes is 1)"),
+    ],
+)
+def test_a_limit_binds_only_in_the_sandbox(tmp_path, every_abi, name, kind, words):
+    bot = bad_bot(tmp_path, name)
+    failure, _ = ask(tmp_path, bot, memory=128 * MB)
+    assert (failure.kind, words in failure.detail) == (kind, True), failure.detail
+    assert ask(tmp_path, bot, memory=128 * MB, sandboxed=False)[0] is None
+
+
+def test_a_wrapper_script_needs_a_process_for_each_of_its_children(tmp_path, every_abi):
+    bot = bad_bot(tmp_path, "wrapper")
+    for processes in (1, 2):
+        assert f"limits.processes is {processes}" in ask(tmp_path, bot, processes=processes)[0].detail
+    assert ask(tmp_path, bot, processes=3)[0] is None
+
+
+def test_a_childs_time_is_charged_to_the_bot(tmp_path):
+    failure, _ = ask(tmp_path, bad_bot(tmp_path, "wrapper", {}), processes=3, move_time=0.2)
+    assert failure.detail == "used more than 200ms of CPU time (limits.move_time)"
+
+
+def test_a_bot_cannot_compute_between_its_turns(tmp_path, every_abi):
+    def gained(sandboxed):
+        _, output = ask(tmp_path, bad_bot(tmp_path, "ponderer"), sandboxed=sandboxed, times=2, pause=1.0)
+        before, after = map(float, output.split())
+        return after - before
+
+    assert 2 * gained(True) < gained(False)
+
+
+def test_nothing_is_kept_from_one_process_to_the_next(tmp_path, every_abi):
+    bot = bad_bot(tmp_path, "hoarder", {"folder": str(tmp_path)})
+    assert [ask(tmp_path, bot) for _ in range(2)] == [(None, "")] * 2
+    assert "found a note" in [ask(tmp_path, bot, sandboxed=False) for _ in range(2)][1][1]
+
+
+def test_the_referee_follows_no_link_to_another_socket(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("link")
+    with socket.create_server(str(folder / "s"), family=socket.AF_UNIX) as listener:
+        listener.setblocking(False)
+        bot = bad_bot(folder, "impostor", {"socket": str(folder / "s")})
+        assert ask(folder, bot, start_time=1)[0]
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+        assert ask(folder, bot, start_time=1, sandboxed=False)[0]
+        listener.accept()[0].close()

@@ -1,0 +1,75 @@
+"""Bad bots, and shifts played with them in this process."""
+
+import json
+import shutil
+import time
+from collections import defaultdict
+from contextlib import suppress
+from types import SimpleNamespace
+
+import psutil
+
+from arena.bots.snapshot import snapshot
+from arena.bots.usage import Usage
+from arena.limits import Limits
+from arena.manni.rules import Rules
+from arena.referee.plan import Fixture, Shift
+from arena.referee.shift import play_shift
+from arena.sandbox.supervisor import supervise
+from tests.support.cli import ROOT
+
+BAD_BOTS = ROOT / "tests" / "bad_bots"
+LOWEST = ROOT / "sample_bots" / "lowest.py"
+ONE_ROUND = Rules(max_rounds=1)
+
+
+def bad_bot(folder, name, orders=None):
+    """A folder with one of the bad bots and its orders."""
+    bot = folder / f"{name}-{len(list(folder.iterdir()))}"
+    if (BAD_BOTS / name).is_dir():
+        shutil.copytree(BAD_BOTS / name, bot)
+    else:
+        bot.mkdir()
+        shutil.copy(BAD_BOTS / f"{name}.py", bot / "bot.py")
+    if orders is not None:
+        (bot / "orders.json").write_text(json.dumps(orders))
+    return bot
+
+
+def play(folder, bot, *, matches=1, rules=ONE_ROUND, sandboxed=True, **limits):
+    """One shift with `bot` as "a" in seat 0, against two that play their lowest card."""
+    programs = {name: snapshot(bot if name == "a" else LOWEST, folder / "copies") for name in "abc"}
+    fixtures = [Fixture(b"key %d" % number, ("a", "b", "c"), number, 0) for number in range(matches)]
+    played = SimpleNamespace(records=[], usage=defaultdict(Usage), output="")
+    with supervise(sandboxed=sandboxed) as supervisor:
+        for report in play_shift(Shift(rules, Limits(**limits), programs, fixtures), supervisor):
+            played.records += report.records
+            played.output += report.output.get("a", b"").decode()
+            for name, usage in report.usage.items():
+                played.usage[name].add(usage)
+    played.records.sort(key=lambda record: record.repeat)
+    played.faults = [fault for record in played.records for fault in record.faults]
+    return played
+
+
+def eventually(condition, patience=60):
+    deadline = time.monotonic() + patience
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def descendants(pid, word=""):
+    """Those with `word` in their command line."""
+    found = []
+    for process in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found += [process] * (word in " ".join(process.cmdline()))
+    return found
