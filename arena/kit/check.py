@@ -12,7 +12,8 @@ from arena.manni.rules import HAND_SIZE, Rules
 from arena.sandbox.supervisor import supervise
 from arena.text import counted
 
-_STAGE_SECONDS = 6  # a slow bot is asked less, so that no stage takes much longer
+_STAGE_SECONDS = 6  # of CPU: a slow bot is asked less, so that no stage takes much longer
+_BUSY = 4  # wall time counts only past this many times that, or a busy machine would thin out the check
 _MOST_MATCHES = 6
 _MOST_ROUNDS = 30
 _CLOSE = 0.7  # of a limit
@@ -30,10 +31,8 @@ _NEEDS_HISTORY = (
     "The bot faults on a view unless it was asked for the match's earlier decisions too. A restart would "
     "cost it faults in every match that is open: let it rebuild its state from the view."
 )
-_BROKEN_BATCH = (
-    "{} in a batch, though it answered each of its decisions alone. It must give one action for each "
-    "decision, in order, or set max_batch to 1 in its HelloResponse"
-)
+_BROKEN_BATCH = "{} in a batch, though it answered each of its decisions alone"
+_MEND_BATCH = ". It must give one action for each decision, in order, or answer Hello with max_batch 1"
 _SLOW_BATCH = (
     "A call with {count} decisions ran out of time. A league would restart the bot and ask singly, "
     "with no fault."
@@ -102,7 +101,8 @@ class _Stages:
             return finding
         (count, failure), self._client.failed_batch = self._client.failed_batch, None
         if failure.kind != "timeout":
-            raise BotFailure(failure.kind, _BROKEN_BATCH.format(failure.detail), failure.output)
+            mend = _MEND_BATCH if failure.kind == "protocol" else ""
+            raise BotFailure(failure.kind, _BROKEN_BATCH.format(failure.detail) + mend, failure.output)
         advice = f"{finding.advice} {_SLOW_BATCH.format(count=count)}".lstrip()
         return finding._replace(outcome="warning", advice=advice)
 
@@ -180,7 +180,7 @@ class _Stages:
     def _affordable(self) -> int:
         """How many decisions the bot makes in the time for a stage."""
         usage = self._client.usage
-        seconds = max(usage.cpu_seconds, usage.wall_seconds)
+        seconds = max(usage.cpu_seconds, usage.wall_seconds / _BUSY)
         return int(_STAGE_SECONDS * usage.decisions / seconds) if seconds else 0
 
 

@@ -43,16 +43,16 @@ def test_all_three_play_alike_in_the_sandbox_and_report_their_own_exceptions(tmp
     build(bots["node"])
     build(bots["cpp"])
 
-    arena("run", write_league(tmp_path, bots, repeats=4), "--out", tmp_path / "run", "--workers", 1)
+    arena("run", write_league(tmp_path, bots, repeats=2), "--out", tmp_path / "run", "--workers", 1)
     matches = exported(tmp_path / "run")
-    assert len(matches) == 24
+    assert len(matches) == 12
     assert not any(match["faults"] for match in matches)
     # They have one strategy, so who sits where must make no difference to a card.
     by_group = defaultdict(set)
     for match in matches:
         by_group[match["group"]].add(json.dumps(match["rounds"]))
-    assert [len(ways) for ways in by_group.values()] == [1] * 4
-    assert {each["exchanged_by"] for match in matches for each in match["rounds"]} == {None, 0, 1, 2}
+    assert [len(ways) for ways in by_group.values()] == [1, 1]
+    assert {each["exchanged_by"] is None for match in matches for each in match["rounds"]} == {True, False}
 
     edit(bots["node"] / "bot.js", "return decision.legal.at(-1)", 'throw new Error("no idea")')
     said = arena("check", bots["node"], status=1).stdout

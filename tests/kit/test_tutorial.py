@@ -38,5 +38,5 @@ def test_the_tutorial_leads_to_a_place_in_the_standings(tmp_path):
             (tmp_path / mark.removeprefix("file=")).write_text(text)
     standings = json.loads(run("arena standings runs/league --format json", tmp_path, 0))["standings"]
     (mine,) = [row for row in standings if row["bot"] == "mybot"]
-    assert (mine["status"], mine["matches"], mine["faults"]) == ("ok", 90, 0)
+    assert (mine["status"], mine["matches"], mine["faults"]) == ("ok", 30, 0)
     run("python -m pytest -q mybot", tmp_path, 0)
