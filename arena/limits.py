@@ -33,6 +33,12 @@ def duration(seconds: float) -> str:
     return _rounded(seconds * 1e6) + "µs"
 
 
+def roughly(seconds: float) -> str:
+    """For an estimate, whose decimals would claim too much."""
+    unit, length = ("h", 3600) if seconds >= 7200 else ("min", 60) if seconds >= 120 else ("s", 1)
+    return f"{max(1, round(seconds / length)):,} {unit}"
+
+
 def size(count: float) -> str:
     for unit, length in (("GB", 1 << 30), ("MB", MB), ("KB", 1 << 10)):
         if count >= length:

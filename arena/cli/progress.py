@@ -5,13 +5,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from arena.limits import duration
+from arena.limits import roughly
+from arena.text import counted
 
 _LINE_SECONDS = 30.0
 
 
 class Lines:
-    def begin(self, task: str, unit: str, done: int, total: int) -> None:
+    def begin(self, task: str, unit: tuple[str, str], done: int, total: int) -> None:
         self._task, self._unit, self._total = task, unit, total
         self._first = self._done = done
         self._began = self._shown = time.monotonic()
@@ -29,7 +30,7 @@ class Lines:
 
     def _start(self) -> None:
         stored = f" ({self._done:,} more are stored)" if self._done else ""
-        self.say(f"{self._task} {self._total - self._done:,} {self._unit}{stored}")
+        self.say(f"{self._task} {counted(self._total - self._done, *self._unit)}{stored}")
 
     def _show(self) -> None:
         if time.monotonic() - self._shown > _LINE_SECONDS:
@@ -37,12 +38,12 @@ class Lines:
             self.say(self._figures())
 
     def _figures(self) -> str:
-        figures = f"{self._done:,}/{self._total:,} {self._unit}"
+        figures = f"{self._done:,}/{counted(self._total, *self._unit)}"
         if self._done == self._first:
             return figures
         rate = (self._done - self._first) / (time.monotonic() - self._began)
         pace = f"{rate:,.1f}/s" if rate >= 1 else f"{rate * 60:.1f}/min"
-        return f"{figures}, {pace}, {duration(max(1, round((self._total - self._done) / rate)))} left"
+        return f"{figures}, {pace}, {roughly((self._total - self._done) / rate)} left"
 
 
 class Bar(Lines):

@@ -7,7 +7,7 @@ import typer
 
 from arena.cli.options import NoSandbox, Workers
 from arena.errors import InputError
-from arena.limits import duration, size
+from arena.limits import roughly, size
 from arena.text import counted, printable
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def _print_estimate(estimate: "Estimate") -> None:
     print(
         f"To play:  {counted(estimate.to_play, 'match', 'matches')}" + f" ({stored:,} stored)" * bool(stored)
     )
-    print(f"Time:     about {duration(max(1, float(f'{estimate.seconds:.2g}') // 1))}")
+    print(f"Time:     about {roughly(estimate.seconds)}")
     print(f"Disk:     about {size(estimate.disk)}")
 
 

@@ -28,9 +28,7 @@ def qualify(
     for entrant in entrants:
         name, program = entrant.name, entrant.program
         if program is None:
-            yield Verdict(
-                Entry(name, "", "did-not-start", f"could not be copied: {entrant.problem}"), Usage()
-            )
+            yield Verdict(Entry(name, "", "did-not-start", f"is unusable: {entrant.problem}"), Usage())
         else:
             keys = [group_key(secret, [(name, program.digest)], number) for number in range(TRIALS)]
             jobs.append(Trials(settings.rules, settings.limits, {name: program}, keys))

@@ -41,7 +41,8 @@ def run_league(
             tell_of_absentees(season, watcher, f"`arena faults {folder}` says more.")
             planner = season.planner(workers)
             if planner.unassigned:
-                watcher.begin("Playing", "matches", planner.scheduled - planner.unassigned, planner.scheduled)
+                stored = planner.scheduled - planner.unassigned
+                watcher.begin("Playing", ("match", "matches"), stored, planner.scheduled)
             else:
                 watcher.say(f"Nothing to play: {folder} has every match.")
             for report in play_schedule(planner, workers):

@@ -24,7 +24,8 @@ _LAST_LINES = 4
 class Watcher(Protocol):
     """Shows the user how far things are."""
 
-    def begin(self, task: str, unit: str, done: int, total: int) -> None: ...
+    def begin(self, task: str, unit: tuple[str, str], done: int, total: int) -> None:
+        """`unit` is a noun and its plural."""
 
     def advance(self, steps: int) -> None: ...
 
@@ -72,7 +73,7 @@ def prepare_season(
     untried = [each for each in entrants if each.name not in known]
     new_verdicts = []
     if untried:
-        watcher.begin("Trying", "bots", 0, len(untried))
+        watcher.begin("Trying", ("bot", "bots"), 0, len(untried))
     for verdict in qualify(untried, settings, secret, workers):
         new_verdicts.append(verdict)
         known[verdict.entry.name] = verdict

@@ -126,4 +126,4 @@ def explained(error: Exception, folder: Path) -> ArenaError:
         )
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
         return ArenaError(f"{path}: {error}. Check its permissions, and that no other program holds it.")
-    return ArenaError(f"{path} is damaged: {error}. Restore a copy, or start again with `arena run --fresh`.")
+    return ArenaError(f"{path} is damaged: {error}. Restore a copy, or play again into another --out.")

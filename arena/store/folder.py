@@ -26,6 +26,8 @@ _LOCK_NAME = "run.lock"
 def holds_run(folder: Path) -> bool:
     """False if the folder is free to become a run. One that holds something else is an InputError."""
     if (folder / FILE_NAME).is_file():
+        if not (folder / _LOCK_NAME).exists():
+            connect(folder, writable=False).close()  # it may be some other program's run.sqlite
         return True
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
@@ -54,8 +56,6 @@ def locked(folder: Path) -> Iterator[None]:
 
 def move_aside(folder: Path) -> Path:
     """Rename a run to the first free `NAME.old-N`."""
-    if not (folder / _LOCK_NAME).exists():
-        connect(folder, writable=False).close()  # some other program's run.sqlite is not ours to move
     real = folder.resolve()
     if Path.cwd().is_relative_to(real):
         raise InputError(f"--fresh can't move {folder} while you are inside it. Run it from elsewhere.")

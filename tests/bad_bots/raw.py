@@ -14,6 +14,8 @@ manner = orders.get("manner")
 
 
 def hello(request, context):
+    if manner == "singly if told" and request.limits.processes == 2:
+        return pb.HelloResponse(max_batch=1).SerializeToString()
     return pb.HelloResponse(**orders.get("wishes", {})).SerializeToString()
 
 
@@ -21,7 +23,11 @@ def decide(request, context):
     decisions = request.decisions
     if manner == "telling":
         first = [d for d in decisions if d.round == 0 and len(d.hand) == 12]
-        asked = {"pid": os.getpid(), "size": len(decisions), "new": [d.match_key for d in first]}
+        asked = {
+            "pid": os.getpid(),
+            "size": len(decisions),
+            "new": {d.match_key: list(d.hand) for d in first},
+        }
         if first or request.ended_matches or len(decisions) > 1:
             print(json.dumps(asked | {"ended": list(request.ended_matches)}))
     if manner == "dodging" and len(decisions) > 1:
@@ -41,7 +47,7 @@ def decide(request, context):
 
 
 methods = {
-    "Hello": grpc.unary_unary_rpc_method_handler(hello),
+    "Hello": grpc.unary_unary_rpc_method_handler(hello, pb.HelloRequest.FromString),
     "Decide": grpc.unary_unary_rpc_method_handler(decide, pb.DecideRequest.FromString),
 }
 server = grpc.server(

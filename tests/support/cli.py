@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from arena.store.run import open_run
+
 ROOT = Path(__file__).resolve().parents[2]
 ARENA = [sys.executable, "-m", "arena"]
 
@@ -28,3 +30,15 @@ def write_league(folder, bots, **settings):
 
 def exported(run):
     return [json.loads(line) for line in arena("export", run).stdout.splitlines()]
+
+
+def standings(run):
+    """The rows of the JSON, by bot."""
+    rows = json.loads(arena("standings", run, "--format", "json").stdout)["standings"]
+    return {row["bot"]: row for row in rows}
+
+
+def stored_matches(run):
+    """How many a run has so far. It is quick enough to poll."""
+    with open_run(run) as stored:
+        return stored.progress.played

@@ -1,0 +1,117 @@
+"""A real Dask scheduler and workers, on loopback."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from arena.sandbox.support import ABI_VARIABLE
+from arena.shipped import PACKAGE
+from tests.support.bots import descendants, eventually, is_gone
+from tests.support.cli import ARENA, arena, stored_matches, write_league
+
+BOTS = {name: f"sample:{name}" for name in ("greedy", "lowest", "random")}
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Cluster:
+    def __init__(self, folder, stack):
+        self.folder, self.stack = folder, stack
+        file = folder / "scheduler.json"
+        self.scheduler = self._start(["scheduler", "--port", "0", "--scheduler-file", file])
+        self.address = eventually(
+            lambda: file.exists() and file.read_text().endswith("}") and json.loads(file.read_text())
+        )["address"]
+
+    def worker(self, name, **environment):
+        own = ["--name", name, "--nthreads", "1", "--no-nanny", "--local-directory", self.folder / name]
+        process = self._start(["worker", self.address, *own], **environment)
+        eventually(lambda: "Registered to" in (self.folder / f"{process.pid}.log").read_text())
+        return process
+
+    def run(self, league, run):
+        command = [*ARENA, "run", league, "--out", run, "--cluster", self.address]
+        return self._keep(
+            subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        )
+
+    def _start(self, words, **environment):
+        with open(self.folder / "new.log", "w") as log:
+            command = [sys.executable, "-m", "dask", *words, *LOOPBACK]
+            process = subprocess.Popen(command, stderr=log, cwd=self.folder, env=os.environ | environment)
+        (self.folder / "new.log").rename(self.folder / f"{process.pid}.log")
+        return self._keep(process)
+
+    def _keep(self, process):
+        self.stack.enter_context(process)
+        self.stack.callback(process.kill)
+        return process
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    pytest.importorskip("distributed")
+    with ExitStack() as stack:
+        yield Cluster(tmp_path, stack)
+
+
+def test_workers_come_and_go_and_the_export_equals_a_local_runs(tmp_path, cluster):
+    league = write_league(tmp_path, BOTS, repeats=12, rules={"max_rounds": 8})
+    local, run = tmp_path / "local", tmp_path / "run"
+    arena("run", league, "--out", local)
+
+    process = cluster.run(league, run)
+    assert "Waiting for workers" in process.stderr.readline()
+    doomed, _ = cluster.worker("doomed"), cluster.worker("other")
+    assert any(line.startswith("Playing") for line in process.stderr)
+    family = eventually(lambda: descendants(doomed.pid, "bot.py"))
+    doomed.kill()
+    assert process.wait() == 0
+    assert "Worker doomed" in process.stderr.read()
+    assert arena("export", run).stdout == arena("export", local).stdout
+    assert len(list(tmp_path.glob("other/**/arena-bots/*/bot.py"))) == 3
+    eventually(lambda: all(map(is_gone, family)))
+
+
+def test_a_lost_scheduler_is_reported_and_the_run_goes_on_locally(tmp_path, cluster):
+    league, run = write_league(tmp_path, BOTS, repeats=5, rules={"max_rounds": 4}), tmp_path / "run"
+    cluster.worker("only")
+    process = cluster.run(league, run)
+    assert any(line.startswith("Playing") for line in process.stderr)
+    eventually(lambda: stored_matches(run))
+    cluster.scheduler.kill()
+    assert process.wait(60) == 1
+    said = process.stderr.read()
+    assert "is lost" in said and "Traceback" not in said
+    assert "more are stored" in arena("run", league, "--out", run).stderr
+    assert "Verified 30 matches" in arena("verify", run).stdout
+
+
+def test_unfit_workers_are_refused_by_name(tmp_path, cluster):
+    old = shutil.copytree(PACKAGE, tmp_path / "old" / "arena")
+    (old / "__init__.py").write_text('__version__ = "0.1"')
+    cluster.worker("outdated", PYTHONPATH=str(old.parent))
+    cluster.worker("unconfined", **{ABI_VARIABLE: "0"})
+    league = write_league(tmp_path, BOTS)
+    said = arena("run", league, "--out", tmp_path / "run", "--cluster", cluster.address, status=1).stderr
+    reasons = {line.split()[1]: line for line in said.splitlines() if " is refused" in line}
+    assert "its arena is 0.1" in reasons["outdated"] and "no Landlock" in reasons["unconfined"]
+
+
+def test_a_scheduler_that_is_not_there_or_a_missing_extra_is_a_clear_error(tmp_path):
+    pytest.importorskip("distributed")
+    command = ["run", write_league(tmp_path, BOTS), "--out", tmp_path / "run", "--cluster"]
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        assert "No Dask scheduler answers" in arena(*command, address, status=1).stderr
+        (tmp_path / "distributed.py").write_text("raise ImportError")
+        without = os.environ | {"PYTHONPATH": str(tmp_path)}
+        assert 'pip install ".[cluster]"' in arena(*command, address, status=2, env=without).stderr
+    assert "An address looks like" in arena(*command, "tcp://127.0.0.1:port", status=2).stderr
+    assert not (tmp_path / "run").exists()
