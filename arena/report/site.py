@@ -43,7 +43,7 @@ def write_site(run: Run, out: Path, wanted: Wanted, watcher: "Watcher") -> Writt
         for asset in _ASSETS.iterdir():
             shutil.copyfile(asset, folder / "assets" / asset.name)
         replays = ReplayWriter(folder / "replays", run.settings, results.names)
-        watcher.begin("Writing", "replays", 0, len(selection.groups) * len(SEATINGS))
+        watcher.begin("Writing", ("replay", "replays"), 0, len(selection.groups) * len(SEATINGS))
         for group in sorted(selection.groups):
             replays.add(stored_group(run, results, group))
             watcher.advance(len(SEATINGS))
