@@ -6,6 +6,7 @@ Playing 100,000 matches would take far longer than reporting on them, so each ru
 copies of a few hundred real groups under new names and ids. One bot in ten faults in every match.
 """
 
+import os
 import subprocess
 import sys
 import time
@@ -82,19 +83,29 @@ def fill_run(folder: Path, bots: int, real: list[list[MatchRecord]]) -> int:
     return len(records)
 
 
+def _cpu_of_children() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 def main() -> None:
     real, rows = [real_group(number) for number in range(_REAL_GROUPS)], []
     for bots in FIELDS:
         with TemporaryDirectory() as folder:
             matches = fill_run(Path(folder), bots, real)
-            started = time.perf_counter()
+            started, used = time.perf_counter(), _cpu_of_children()
             subprocess.run([sys.executable, "-m", "arena", "report", folder], check=True, capture_output=True)
-            seconds = time.perf_counter() - started
+            seconds = time.perf_counter() - started, _cpu_of_children() - used
             site = Path(folder, "report")
             first = sum(path.stat().st_size for path in [site / "index.html", *site.glob("assets/*")])
             whole = sum(path.stat().st_size for path in site.rglob("*.*"))
-            rows.append([bots, f"{matches:,}", f"{seconds:.1f}", size(first), size(whole)])
-    print(tabulate(rows, ["Bots", "Matches", "Seconds", "First page and assets", "Site"]))
+            rows.append([bots, f"{matches:,}", *seconds, size(first), size(whole)])
+    print(
+        tabulate(
+            rows,
+            ["Bots", "Matches", "Seconds", "CPU seconds", "First page and assets", "Site"],
+            floatfmt=".1f",
+        )
+    )
 
 
 if __name__ == "__main__":
