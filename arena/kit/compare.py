@@ -58,7 +58,7 @@ def compare(question: Question, workers: Workers, watcher: Watcher) -> Compariso
         season = prepare_season(question.settings, secret, entrants, None, workers, watcher)
         if absent := [entry for entry in season.entries if entry.status != "ok"]:
             raise ArenaError("\n".join(_why_absent(question, season, entry) for entry in absent))
-        watcher.begin("Playing up to", "matches", 0, question.settings.repeats * len(SEATINGS))
+        watcher.begin("Playing up to", ("match", "matches"), 0, question.settings.repeats * len(SEATINGS))
         return _judge(question, season, _groups(season, workers, watcher), watcher)
 
 

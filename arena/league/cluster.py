@@ -33,12 +33,15 @@ def cluster_workers(
         raise InputError(
             '--cluster needs Dask. In a checkout of arena, run: pip install ".[cluster]"'
         ) from None
-    for name in ("distributed", "tornado", "asyncio"):  # they retell each failure, with tracebacks
-        logging.getLogger(name).setLevel(logging.CRITICAL)
+    logging.disable()  # Dask retells each failure, with tracebacks, until the process ends
     dask: Any = distributed
     if not address.strip():
         raise InputError("--cluster needs a scheduler's address, such as tcp://localhost:8786.")
     try:
+        # A client that fails on these would hang as it is discarded.
+        if address.startswith("tls:") and not dask.Security().get_connection_args("client")["ssl_context"]:
+            raise InputError(f"--cluster {address} needs certificates: set distributed.comm.tls for Dask.")
+        dask.comm.get_address_host_port(address)
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (ValueError, TypeError) as error:
         raise InputError(

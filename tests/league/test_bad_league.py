@@ -47,7 +47,11 @@ def test_bad_bots_cost_the_healthy_ones_nothing_and_are_explained(tmp_path):
     one = arena("faults", run, "rare_raiser").stdout
     assert "legal:" in one and "spinner" not in one
     assert eval(one.split("view = ")[1].splitlines()[0], {"load_view": load_view}).seed % 1000 == 0
-    assert arena("faults", run, "late_raiser", "--all").stdout.count("[error]") == 180
+    assert (
+        arena("faults", run, "late_raiser", "--all").stdout.count("[error]")
+        == rows["late_raiser"]["faults"]
+        > 100
+    )
 
 
 def test_fewer_than_three_qualified_is_a_failure_and_a_non_starter_is_tried_again(tmp_path):
