@@ -29,7 +29,7 @@ _SWAP = _reply(pb.Action(exchange=True))
 _KEEP = _reply(pb.Action(exchange=False))
 
 
-class _Service:
+class Service:
     def __init__(self, make_bot: Callable[[], Bot]) -> None:
         self._make_bot = make_bot
         self._bots: dict[str, Bot] = {}
@@ -83,7 +83,7 @@ def serve(bot: Callable[[], Bot]) -> None:
     address = os.environ.get(ADDRESS_VARIABLE)
     if not address:
         sys.exit(f"A bot is started by arena, which sets {ADDRESS_VARIABLE}. Try: arena check {sys.argv[0]}")
-    service = _Service(bot)
+    service = Service(bot)
     methods: dict[str, grpc.RpcMethodHandler[object, object]] = {
         "Hello": grpc.unary_unary_rpc_method_handler(service.hello, pb.HelloRequest.FromString),
         "Decide": grpc.unary_unary_rpc_method_handler(service.decide, pb.DecideRequest.FromString),

@@ -1,0 +1,75 @@
+"""Where a run's time goes. Each part is timed alone, on the run's own matches."""
+
+import time
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+
+from arena.manni.match import PLAYS_ASKED, Match
+from arena.manni.record import MatchRecord
+from arena.manni.rules import PLAYS_IN_ROUND
+from arena.protocol import bot_pb2 as pb
+from arena.protocol.briefing import Briefing
+from arena.sdk.server import Service
+from arena.store.audit import every_match
+from arena.store.run import open_run
+from arena.store.writer import create_database, open_writer
+from benchmarks.leagues import Measured
+from sample_bots.lowest import Lowest
+
+_SAMPLE = 200
+_BATCH = 50
+
+
+def parts_of(measured: Measured, idle_run_seconds: float, scratch: Path) -> dict[str, float]:
+    """Seconds of the whole run, by part. `idle_run_seconds` is a run that has nothing to play."""
+    with open_run(measured.run) as run:
+        sample = [(record, key) for record, key, _ in islice(every_match(run), _SAMPLE)]
+        settings, entries, rules = run.settings, run.entries, run.settings.rules
+    records = [record for record, _ in sample]
+    scale = measured.cards / sum(record.round_count * PLAYS_IN_ROUND for record in records)
+    games = [(key, [action for _, action in record.decisions(rules, key)]) for record, key in sample]
+    requests: list[bytes] = []
+
+    def replay(*, briefed: bool) -> None:
+        for key, actions in games:
+            match = Match(rules, key)
+            briefing = Briefing(match, 0) if briefed else None
+            for action in actions:
+                if briefing:
+                    requests.append(briefing.request())
+                now = match.round
+                now.exchange(bool(action)) if now.asking else now.play(action)
+                if len(now.plays) == PLAYS_ASKED:
+                    match.advance()
+
+    def answer() -> None:
+        service = Service(Lowest)
+        for start in range(0, len(requests), _BATCH):
+            service.decide(pb.DecideRequest.FromString(b"".join(requests[start : start + _BATCH])), None)
+
+    def store(records: list[MatchRecord]) -> None:
+        create_database(scratch, settings, bytes(16), seeded=False)
+        with open_writer(scratch, sandboxed=True) as writer:
+            first, second, third = (entry.name for entry in entries)
+            writer.set_schedule(settings, entries, [(first, second, third)])
+            writer.add(records, {})
+
+    engine = scale * _seconds(lambda: replay(briefed=False))
+    messages = scale * _seconds(lambda: replay(briefed=True)) - engine
+    bots = scale * _seconds(answer)
+    parts = {
+        "transport (gRPC, freezing, metering)": measured.usage.wall_seconds - bots,
+        "bots (the SDK, parsing included)": bots,
+        "messages": messages,
+        "engine": engine,
+        "start-up (arena and bots)": idle_run_seconds + measured.usage.start_seconds,
+        "storage": scale * _seconds(lambda: store(records)),
+    }
+    return parts | {"the rest (batching, workers)": measured.seconds - sum(parts.values())}
+
+
+def _seconds(work: Callable[[], None]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
