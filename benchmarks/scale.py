@@ -47,7 +47,7 @@ def growth(folder: Path) -> None:
     for run in (small, large):
         each, stored = run.seconds / run.matches, (run.run / FILE_NAME).stat().st_size / run.matches
         print(
-            f"{run.matches:,} matches: {each * 1e3:.1f} ms and {stored:,.0f} bytes each, {size(run.memory)} at most"
+            f"{run.matches:,} matches: {each * 1e3:.1f} ms and {stored:,.0f} bytes each; {size(run.memory)}"
         )
     slower = large.seconds / large.matches / (small.seconds / small.matches)
     print(f"Time a match x{slower:.2f}, peak memory x{large.memory / small.memory:.2f}")
@@ -62,7 +62,7 @@ def slow(folder: Path) -> None:
         )
         ideal = run.usage.decisions * _THINKING / workers
         print(
-            f"{workers} at work, {run.matches} matches: {run.seconds:.0f} s against {ideal:.0f} s of thinking "
+            f"--workers {workers}, {run.matches} matches: {run.seconds:.0f} s for {ideal:.0f} s of thinking "
             f"shared evenly, so the runner adds {run.seconds / ideal - 1:.0%}"
         )
 
@@ -71,9 +71,7 @@ def thirty(folder: Path) -> None:
     """A full round robin of thirty instant bots, on two workers."""
     run = measure(folder / "thirty", instant(30), 2, watch_memory=True, repeats=1)
     starting = run.usage.start_seconds / (2 * run.seconds)
-    print(
-        f"{run.matches:,} matches in {run.seconds:.0f} s, {starting:.0%} of it starting bots; {size(run.memory)}"
-    )
+    print(f"{run.matches:,} matches in {run.seconds:.0f} s, {starting:.0%} starting bots; {size(run.memory)}")
 
 
 def crowd(folder: Path) -> None:
@@ -93,9 +91,7 @@ def crowd(folder: Path) -> None:
         process.send_signal(signal.SIGINT)
     with open_run(folder / "crowd" / "run") as run:
         played = run.progress.played
-    print(
-        f"Playing after {playing:.0f} s; {played:,} matches; {size(memory)}; {files} open files in one process"
-    )
+    print(f"Playing after {playing:.0f} s; {played:,} matches; {size(memory)}; {files} files in one process")
 
 
 def clock(folder: Path) -> None:
@@ -104,8 +100,8 @@ def clock(folder: Path) -> None:
     run = measure(folder / "clock", bots, 4 * usable_cores(), repeats=100, limits={"move_time": "50ms"})
     usage = run.usage
     print(
-        f"{usage.decisions:,} decisions in {usage.calls:,} calls: {run.faults} faults, {usage.restarts} restarts, "
-        f"slowest call {usage.slowest_call * 1e3:.1f} ms of CPU time"
+        f"{usage.decisions:,} decisions in {usage.calls:,} calls: {run.faults} faults, "
+        f"{usage.restarts} restarts, slowest call {usage.slowest_call * 1e3:.1f} ms of CPU time"
     )
 
 
@@ -114,7 +110,7 @@ def coordinator(folder: Path) -> None:
     from distributed import LocalCluster
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(folder)}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:  # type: ignore[no-untyped-call, arg-type]
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:  # type: ignore[no-untyped-call]
         command = [*run_command(folder / "cluster", instant(3), 0, repeats=1500)[:-1], "--cluster"]
         with subprocess.Popen(
             [*command, cluster.scheduler_address],
@@ -131,9 +127,7 @@ def coordinator(folder: Path) -> None:
             used = [sum(each.cpu_times()[:2]) - then for each, then in zip(processes, before, strict=True)]
     print(f"A worker plays {9000 / 2 / seconds:.0f} matches a second")
     for name, cpu in zip(("arena run", "The scheduler"), used, strict=True):
-        print(
-            f"{name} takes {cpu / 9000 * 1e6:.0f} µs a match: one core feeds {2 * seconds / cpu:.0f} such workers"
-        )
+        print(f"{name}: {cpu / 9000 * 1e6:.0f} µs a match, so a core feeds {2 * seconds / cpu:.0f} workers")
 
 
 def main() -> None:

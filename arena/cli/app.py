@@ -1,7 +1,6 @@
 """The list of commands."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -43,5 +42,4 @@ def arena(
 
 
 for _name in _COMMANDS:
-    if find_spec(f"arena.cli.{_name}"):
-        app.command(_name)(import_module(f"arena.cli.{_name}").command)
+    app.command(_name)(import_module(f"arena.cli.{_name}").command)
