@@ -14,7 +14,7 @@ from arena.league.workers import Workers
 from arena.manni.chance import match_id
 from arena.referee.plan import Report, Shift
 from arena.store import history
-from arena.store.folder import append_log, holds_run, keep_copy, locked, log_path, move_aside
+from arena.store.folder import append_log, holds_run, adopt_copy, locked, log_path, move_aside
 from arena.store.writer import Writer, create_database, open_writer
 
 
@@ -34,7 +34,7 @@ def run_league(
             create_database(folder, league.settings, terms.new_secret(league), seeded=league.seed is not None)
         with open_writer(folder, sandboxed=workers.sandboxed) as writer:
             _settle_terms(league, folder, writer)
-            kept = [replace(e, program=keep_copy(folder, e.program)) if e.program else e for e in entrants]
+            kept = [replace(e, program=adopt_copy(folder, e.program)) if e.program else e for e in entrants]
             run = writer.read()
             season = prepare_season(league.settings, run.secret, kept, run, workers, watcher)
             _store_season(season, folder, writer)

@@ -66,8 +66,8 @@ def move_aside(folder: Path) -> Path:
     return aside
 
 
-def keep_copy(folder: Path, program: Program) -> Program:
-    """The same program, from a copy inside the run."""
+def adopt_copy(folder: Path, program: Program) -> Program:
+    """Move a bot's temporary copy into the run, unless the run has it already."""
     kept = folder.absolute() / "bots" / program.digest
     if not is_intact(kept):
         unfinished = kept.with_name("unfinished")
@@ -75,6 +75,7 @@ def keep_copy(folder: Path, program: Program) -> Program:
             shutil.rmtree(stale, ignore_errors=True)
         shutil.copytree(program.folder, unfinished, symlinks=True)
         unfinished.rename(kept)
+    shutil.rmtree(program.folder, ignore_errors=True)
     return replace(program, folder=kept)
 
 
