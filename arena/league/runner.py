@@ -14,7 +14,7 @@ from arena.league.workers import Workers
 from arena.manni.chance import match_id
 from arena.referee.plan import Report, Shift
 from arena.store import history
-from arena.store.folder import append_log, holds_run, adopt_copy, locked, log_path, move_aside
+from arena.store.folder import adopt_copy, append_log, holds_run, locked, log_path, move_aside
 from arena.store.writer import Writer, create_database, open_writer
 
 
