@@ -1,5 +1,6 @@
 """The outcomes of a run's whole groups, as arrays for statistics."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TypeAlias
@@ -58,7 +59,7 @@ def load_results(run: Run) -> Results:
         cursor = run.query(
             f"SELECT {', '.join(_COLUMNS)} FROM {CURRENT_MATCHES} ORDER BY t.id, m.repeat, m.seating"
         )
-        rows = np.fromiter(chain.from_iterable(cursor), np.int32).reshape(-1, len(_COLUMNS))
+        rows = _array(cursor, len(_COLUMNS))
         last = len(SEATINGS) - 1
         starts = np.flatnonzero((rows[:-last, :2] == rows[last:, :2]).all(axis=1))
         groups = rows[starts[:, np.newaxis] + np.arange(len(SEATINGS))]
@@ -69,10 +70,7 @@ def load_results(run: Run) -> Results:
             entry: index[name] for entry, name in run.query("SELECT id, name FROM entries WHERE current")
         }
         trios = run.query("SELECT id, a, b, c FROM trios WHERE current ORDER BY id")
-        members = np.fromiter(
-            chain.from_iterable((trio, entries[a], entries[b], entries[c]) for trio, a, b, c in trios),
-            np.int32,
-        ).reshape(-1, 4)
+        members = _array(((trio, entries[a], entries[b], entries[c]) for trio, a, b, c in trios), 4)
     return Results(
         names=names,
         trio=groups[:, 0, 0],
@@ -84,6 +82,13 @@ def load_results(run: Run) -> Results:
         faults=np.take_along_axis(groups[:, :, 7:10], _SEAT_OF_PLACE, axis=2),
         forfeited=_by_place(groups[:, :, 10:11]),
     )
+
+
+def _array(rows: Iterable[Iterable[int]], columns: int) -> Integers:
+    try:
+        return np.fromiter(chain.from_iterable(rows), np.int32).reshape(-1, columns)
+    except OverflowError as error:
+        raise ValueError("no match has so large a figure") from error
 
 
 def _by_place(seat_bits: Integers) -> NDArray[np.bool_]:

@@ -1,5 +1,8 @@
 import csv
 import json
+import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -52,3 +55,11 @@ def test_the_fields_of_the_json_are_fixed(partial):
 def test_an_unknown_format_or_run_is_bad_usage(partial, tmp_path):
     assert "markdown" in arena("standings", partial, "--format", "xml", status=2).stderr
     assert "is not a run" in arena("standings", tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize("score", [1 << 40, "ten"])
+def test_an_impossible_score_is_reported_as_damage(partial, tmp_path, score):
+    copy = shutil.copytree(partial, tmp_path / "run")
+    with closing(sqlite3.connect(copy / "run.sqlite")) as database, database:
+        database.execute("UPDATE matches SET score0 = ?", (score,))
+    assert "is damaged" in arena("standings", copy, status=1).stderr
