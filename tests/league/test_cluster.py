@@ -13,17 +13,19 @@ import pytest
 from arena.sandbox.support import ABI_VARIABLE
 from arena.shipped import PACKAGE
 from tests.support.bots import descendants, eventually, is_gone
-from tests.support.cli import ARENA, arena, stored_matches, write_league
+from tests.support.cli import ARENA, ROOT, arena, stored_matches, write_league
 
 BOTS = {name: f"sample:{name}" for name in ("greedy", "lowest", "random")}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
 class Cluster:
-    def __init__(self, folder, stack):
+    def __init__(self, folder, stack, protocol="tcp"):
         self.folder, self.stack = folder, stack
         file = folder / "scheduler.json"
-        self.scheduler = self._start(["scheduler", "--port", "0", "--scheduler-file", file])
+        self.scheduler = self._start(
+            ["scheduler", "--protocol", protocol, "--port", "0", "--scheduler-file", file]
+        )
         self.address = eventually(
             lambda: file.exists() and file.read_text().endswith("}") and json.loads(file.read_text())
         )["address"]
@@ -115,3 +117,23 @@ def test_a_scheduler_that_is_not_there_or_a_missing_extra_is_a_clear_error(tmp_p
         assert 'pip install ".[cluster]"' in arena(*command, address, status=2, env=without).stderr
     assert "An address looks like" in arena(*command, "tcp://127.0.0.1:port", status=2).stderr
     assert not (tmp_path / "run").exists()
+
+
+def test_the_manuals_tls_settings_work_and_keep_others_out(tmp_path, monkeypatch):
+    pytest.importorskip("distributed")
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not installed")
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=arena -keyout key.pem -out cert.pem"
+    subprocess.run(request.split(), cwd=tmp_path, check=True, capture_output=True)
+    shutil.copy(tmp_path / "cert.pem", tmp_path / "ca.pem")
+    settings = (ROOT / "docs" / "cluster.md").read_text().split("```yaml")[1].split("```")[0]
+    (tmp_path / "tls.yaml").write_text(settings.replace("/etc/arena", str(tmp_path)))
+    without = dict(os.environ)
+    monkeypatch.setenv("DASK_CONFIG", str(tmp_path / "tls.yaml"))
+    with ExitStack() as stack:
+        cluster = Cluster(tmp_path, stack, "tls")
+        cluster.worker("only")
+        league = write_league(tmp_path, BOTS, rules={"max_rounds": 1})
+        command = ["run", league, "--out", tmp_path / "run", "--cluster", cluster.address]
+        assert "needs certificates" in arena(*command, status=2, env=without).stderr
+        assert cluster.address.startswith("tls://") and "greedy" in arena(*command).stdout
