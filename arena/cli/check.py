@@ -3,16 +3,14 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import NoSandbox
+from arena.cli.options import LeagueTerms, NoSandbox
 
 OneBot = Annotated[str, typer.Argument(metavar="BOT", help="A .py file, a folder, a zip or sample:NAME.")]
 
 
 def command(
     bot: OneBot,
-    league: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Use this league's rules and limits.")
-    ] = None,
+    league: LeagueTerms = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Try a bot on awkward positions and a few matches. Any fault fails it."""

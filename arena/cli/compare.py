@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import NoSandbox, Workers
+from arena.cli.options import LeagueTerms, NoSandbox, Workers
 from arena.errors import InputError
 from arena.text import counted, printable
 
@@ -25,9 +25,7 @@ def command(
     max_matches: Annotated[
         int, typer.Option(min=6, max=6_000_000, metavar="N", help="Give up as undecided after this many.")
     ] = 6000,
-    league: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Play by this league's rules and limits.")
-    ] = None,
+    league: LeagueTerms = None,
     seed: Annotated[str, typer.Option(metavar="TEXT", help="Another seed gives other deals.")] = "0",
     format: Annotated[Format, typer.Option(case_sensitive=False, help="How to print it.")] = Format.text,
     workers: Workers = None,

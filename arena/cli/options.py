@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, such as runs/league.")]
+LeagueTerms = Annotated[Path | None, typer.Option(metavar="FILE", help="Use this league's rules and limits.")]
 NoSandbox = Annotated[
     bool, typer.Option("--no-sandbox", help="Run bots with all your rights. Only for bots that you trust.")
 ]

@@ -25,8 +25,7 @@ def dispatch(workers: Workers, next_job: Callable[[], Job | None]) -> Iterator[E
                 losses = 0
             if losses > _LOSSES_A_WORKER * most_going:
                 raise ArenaError(
-                    "Workers keep dying before they finish a match. If memory is short, use fewer "
-                    "--workers. The stored matches are safe: run the same command to go on."
+                    "Workers keep dying before they finish a match. If memory is short, try fewer --workers."
                 )
             going -= report is None or report.is_last
             yield job, report

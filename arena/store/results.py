@@ -85,10 +85,7 @@ def load_results(run: Run) -> Results:
 
 
 def _array(rows: Iterable[Iterable[int]], columns: int) -> Integers:
-    try:
-        return np.fromiter(chain.from_iterable(rows), np.int32).reshape(-1, columns)
-    except OverflowError as error:
-        raise ValueError("no match has so large a figure") from error
+    return np.fromiter(chain.from_iterable(rows), np.int32).reshape(-1, columns)
 
 
 def _by_place(seat_bits: Integers) -> NDArray[np.bool_]:

@@ -47,7 +47,7 @@ def decoding(what: str) -> Iterator[None]:
     """A stored value that makes no sense is damage, like a bad page."""
     try:
         yield
-    except (ValueError, TypeError, LookupError) as error:
+    except (ValueError, TypeError, LookupError, OverflowError) as error:
         raise sqlite3.DatabaseError(f"{what} can't be read") from error
 
 
