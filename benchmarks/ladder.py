@@ -2,7 +2,7 @@
 
     python -m benchmarks.ladder [BOT ...] [--groups N] [--seed TEXT]
 
-All but the times is the same on every run. The rung of `search` takes about a quarter of an hour.
+All but the times is the same on every run. The rung of `search` takes 15 to 20 minutes.
 """
 
 import argparse

@@ -10,7 +10,7 @@ from math import ceil, log2
 
 from arena.sdk import Bot, Card, Suit, Table, View, sample_deals, serve
 
-PLAYOUTS = 300  # for one decision; each plays a guessed deal to the end of the round
+PLAYOUTS = 220  # for one decision; each plays a guessed deal to the end of the round
 AVERAGE_STRENGTH = 19
 DOUBT = 0.1  # how often to believe in a deal on which an opponent's exchange looks foolish
 
