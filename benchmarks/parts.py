@@ -8,7 +8,6 @@ from pathlib import Path
 from arena.manni.match import PLAYS_ASKED, Match
 from arena.manni.record import MatchRecord
 from arena.manni.rules import PLAYS_IN_ROUND
-from arena.protocol import bot_pb2 as pb
 from arena.protocol.briefing import Briefing
 from arena.sdk.server import Service
 from arena.store.audit import every_match
@@ -46,7 +45,7 @@ def parts_of(measured: Measured, idle_run_seconds: float, scratch: Path) -> dict
     def answer() -> None:
         service = Service(Lowest)
         for start in range(0, len(requests), _BATCH):
-            service.decide(pb.DecideRequest.FromString(b"".join(requests[start : start + _BATCH])), None)
+            service.decide(b"".join(requests[start : start + _BATCH]))
 
     def store(records: list[MatchRecord]) -> None:
         create_database(scratch, settings, bytes(16), seeded=False)

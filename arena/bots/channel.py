@@ -5,6 +5,8 @@ import os
 # gRPC reads these as it loads. A bot must not be able to make it write to the user's terminal.
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+# The calling thread reads its own reply, a sixth faster. A release without this switch ignores it.
+os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
 
 import grpc
 

@@ -26,7 +26,7 @@ _SLACK = 1.5  # a shift may be this much over its size, rather than leave a scra
 _MOST_MATCHES = 6000
 
 # Estimates are optimistic: a shift that proves too long hands matches back, and a short one is waste.
-_CALL_SECONDS = 0.001
+_CALL_SECONDS = 0.0007
 _DECISION_SECONDS = 10e-6
 
 

@@ -36,7 +36,7 @@ def readable() -> tuple[Path, ...]:
 @cache
 def extra_python_path() -> tuple[Path, ...]:
     """Where arena's libraries are, if a Python with a bare environment would not look there."""
-    found = [find_spec(name) for name in ("grpc", "numpy")]
+    found = [find_spec(name) for name in ("grpc", "hpack", "numpy")]
     folders = [Path(spec.origin).parents[1] for spec in found if spec and spec.origin]
     return tuple(dict.fromkeys(each for each in folders if str(each) not in site.getsitepackages()))
 

@@ -5,18 +5,17 @@ import os
 import sys
 import traceback
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-
-import grpc
 
 from arena.manni.cards import CARDS, Card
 from arena.manni.rules import Rules
-from arena.protocol import ADDRESS_VARIABLE, SERVICE
+from arena.protocol import ADDRESS_VARIABLE, MAX_REPLY_BYTES, SERVICE
 from arena.protocol import bot_pb2 as pb
 from arena.sdk.bot import Bot
+from arena.sdk.transport import serve_grpc
 from arena.sdk.view import View
 
 _TRACEBACK_CHARACTERS = 4000
+_SHORT_TRACEBACK_CHARACTERS = 100
 
 
 def _reply(action: pb.Action) -> bytes:
@@ -35,16 +34,18 @@ class Service:
         self._bots: dict[str, Bot] = {}
         self._rules = Rules()
 
-    def hello(self, request: pb.HelloRequest, context: object) -> bytes:
-        rules = request.rules
+    def hello(self, message: bytes) -> bytes:
+        rules = pb.HelloRequest.FromString(message).rules
         self._rules = Rules(rules.target_score, rules.negative_scores, rules.max_rounds)
         return pb.HelloResponse().SerializeToString()
 
-    def decide(self, request: pb.DecideRequest, context: object) -> bytes:
+    def decide(self, message: bytes) -> bytes:
+        request = pb.DecideRequest.FromString(message)
         bots, rules, playing = self._bots, self._rules, pb.PHASE_PLAY
         for key in request.ended_matches:
             bots.pop(key, None)
         replies = []
+        room = MAX_REPLY_BYTES // 2  # for whole tracebacks: a large batch of them must not overflow the reply
         for decision in request.decisions[:]:
             try:
                 bot = bots.get(decision.match_key)
@@ -58,19 +59,21 @@ class Service:
                 else:
                     replies.append(_SWAP if bot.exchange(View(decision, rules)) else _KEEP)
             except SystemExit as leaving:
-                # In a server's thread sys.exit() would end only the call, and the bot would seem to hang.
+                # An ordinary exit would wait for the bot's threads, and it would seem to hang.
                 traceback.print_exc()
                 os._exit(leaving.code if isinstance(leaving.code, int) else int(leaving.code is not None))
             except BaseException as error:
-                replies.append(_reply(pb.Action(failure=_failure(error))))
+                most = _TRACEBACK_CHARACTERS if room > 0 else _SHORT_TRACEBACK_CHARACTERS
+                replies.append(_reply(pb.Action(failure=_failure(error, most))))
+                room -= len(replies[-1])
         return b"".join(replies)
 
 
-def _failure(error: BaseException) -> pb.Failure:
+def _failure(error: BaseException, most: int) -> pb.Failure:
     own_frames = error.__traceback__ and error.__traceback__.tb_next
     text = "".join(traceback.format_exception(type(error), error, own_frames))
-    if len(text) > _TRACEBACK_CHARACTERS:
-        text = f"{text[: _TRACEBACK_CHARACTERS // 2]}\n[...]\n{text[-_TRACEBACK_CHARACTERS // 2 :]}"
+    if len(text) > most:
+        text = f"{text[: most // 2]}\n[...]\n{text[-most // 2 :]}"
     message = text.encode(errors="replace").decode()
     return pb.Failure(message=message, out_of_memory=isinstance(error, MemoryError))
 
@@ -84,12 +87,6 @@ def serve(bot: Callable[[], Bot]) -> None:
     if not address:
         sys.exit(f"A bot is started by arena, which sets {ADDRESS_VARIABLE}. Try: arena check {sys.argv[0]}")
     service = Service(bot)
-    methods: dict[str, grpc.RpcMethodHandler[object, object]] = {
-        "Hello": grpc.unary_unary_rpc_method_handler(service.hello, pb.HelloRequest.FromString),
-        "Decide": grpc.unary_unary_rpc_method_handler(service.decide, pb.DecideRequest.FromString),
-    }
-    server = grpc.server(ThreadPoolExecutor(1), [grpc.method_handlers_generic_handler(SERVICE, methods)])
-    server.add_insecure_port(address)
+    methods = {f"/{SERVICE}/Hello": service.hello, f"/{SERVICE}/Decide": service.decide}
     gc.freeze()  # or a full collection would walk every module on some decision's clock
-    server.start()
-    server.wait_for_termination()
+    serve_grpc(address.removeprefix("unix:"), methods)
