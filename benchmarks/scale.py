@@ -56,7 +56,7 @@ def growth(folder: Path) -> None:
 def slow(folder: Path) -> None:
     """One trio of bots that take 5 ms a decision."""
     (folder / "slow.py").write_text(_SLOW_BOT)
-    for workers, repeats in ((1, 2), (2, 5)):
+    for workers, repeats in ((1, 2), (2, 5), (2, 20)):
         run = measure(
             folder / str(workers), dict.fromkeys("abc", str(folder / "slow.py")), workers, repeats=repeats
         )
@@ -97,7 +97,7 @@ def crowd(folder: Path) -> None:
 def clock(folder: Path) -> None:
     """A million decisions with `move_time: 50ms` and four workers for each core."""
     bots = {name: f"sample:{name}" for name in ("random", "lowest", "greedy", "counter")}
-    run = measure(folder / "clock", bots, 4 * usable_cores(), repeats=100, limits={"move_time": "50ms"})
+    run = measure(folder / "clock", bots, 4 * usable_cores(), repeats=135, limits={"move_time": "50ms"})
     usage = run.usage
     print(
         f"{usage.decisions:,} decisions in {usage.calls:,} calls: {run.faults} faults, "

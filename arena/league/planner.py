@@ -21,7 +21,7 @@ from arena.store.writer import Trio
 
 MOST_BOTS = 32
 _ALL_SEATINGS = (1 << len(SEATINGS)) - 1
-_PLAY_FOR_EACH_START = 8  # seconds of play for a second of starting bots
+_PLAY_FOR_EACH_START = 16  # seconds of play for a second of starting bots
 _SLACK = 1.5  # a shift may be this much over its size, rather than leave a scrap
 _MOST_MATCHES = 6000
 

@@ -25,8 +25,9 @@ OPEN_FILES = 256
 _STACK = 2 * MB
 
 # Filling memory or a disk takes CPU time, so a bot is inspected in step with what it uses.
-_MEMORY_PERIOD = 0.005
+_MEMORY_PERIOD = 0.015
 _SCRATCH_PERIOD = 0.04
+_DELETED_FILES_PERIOD = 0.25  # finding those takes a millisecond
 _FORK_SETTLES = 0.5  # seconds in which an allowed process may have yet to appear
 
 
@@ -52,7 +53,7 @@ class ConfinedGroup(Group):
         self._members = [self.leader.pid]
         self._clocks: dict[int, float] = {}
         self._search_until = 0.0
-        self._memory_due = self._scratch_due = 0.0
+        self._memory_due = self._scratch_due = self._deleted_files_due = 0.0
         self._pinned: int | None = None
 
     def release(self) -> None:
@@ -127,7 +128,11 @@ class ConfinedGroup(Group):
             return f"ran more than {limits.processes} processes (limits.processes)"
         if cpu_seconds >= self._scratch_due:
             self._scratch_due = cpu_seconds + _SCRATCH_PERIOD
-            if is_overfull(self._launch.scratch, [status.task for status in alive]):
+            holders = []
+            if cpu_seconds >= self._deleted_files_due:
+                self._deleted_files_due = cpu_seconds + _DELETED_FILES_PERIOD
+                holders = [status.task for status in alive]
+            if is_overfull(self._launch.scratch, holders):
                 return (
                     f"put more than {size(SCRATCH_BYTES)} or {SCRATCH_ENTRIES:,} files in its scratch folder"
                 )

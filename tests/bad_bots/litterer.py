@@ -14,7 +14,7 @@ class Bad(Bot):
             HELD.append(tempfile.TemporaryFile())  # noqa: SIM115
             HELD[-1].writelines([bytes(1 << 20)] * 30)
         started = time.process_time()
-        while time.process_time() < started + 0.05:
+        while time.process_time() < started + 0.3:
             pass
         return view.legal[0]
 
