@@ -58,7 +58,7 @@ def slow(folder: Path) -> None:
     (folder / "slow.py").write_text(_SLOW_BOT)
     for workers, repeats in ((1, 2), (2, 5), (2, 20)):
         run = measure(
-            folder / str(workers), dict.fromkeys("abc", str(folder / "slow.py")), workers, repeats=repeats
+            folder / str(repeats), dict.fromkeys("abc", str(folder / "slow.py")), workers, repeats=repeats
         )
         ideal = run.usage.decisions * _THINKING / workers
         print(

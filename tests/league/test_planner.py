@@ -47,14 +47,14 @@ def test_each_missing_match_is_planned_once_whatever_is_handed_back(bots, repeat
     }
 
 
-def test_fast_bots_get_few_shifts_and_slow_ones_end_on_single_matches():
+def test_fast_bots_get_few_shifts_and_slow_ones_end_on_short_ones():
     def sizes(thinking):
         planner = planner_of(3, Settings("x", 100), thinking=thinking)
         return [len(shift.fixtures) for shift in iter(planner.next_shift, None)]
 
     assert sizes(0) == [100] * 6
     slow = sizes(0.005)
-    assert slow[0] > 5 and slow[-2:] == [1, 1]
+    assert slow[0] > 10 and max(slow[-4:]) <= 2
 
 
 def test_a_large_field_is_played_a_few_bots_at_a_time():
