@@ -31,7 +31,7 @@ def command(
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
-    """Play two bots on duplicate deals until it is known which is stronger."""
+    """Play two bots until it is known which is stronger."""
     from dataclasses import replace
 
     from arena.bots.snapshot import locate

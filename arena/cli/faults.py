@@ -10,7 +10,7 @@ def command(
     bot: Annotated[str | None, typer.Argument(metavar="[BOT]", help="One bot's name.")] = None,
     every: Annotated[bool, typer.Option("--all", help="Show every fault, not one for each cause.")] = False,
 ) -> None:
-    """Explain what went wrong for a run's bots: the position, the move and the traceback."""
+    """Explain bots' faults: the position, the move, the traceback."""
     from arena.report.faults import tell_faults
     from arena.store.run import open_run
 

@@ -27,7 +27,7 @@ def command(
     ] = None,
     match: Annotated[list[str] | None, typer.Option(metavar="ID", help="Also include this match.")] = None,
 ) -> None:
-    """Write a static site with the standings, a page for each bot, and replays."""
+    """Write a static site with standings, bot pages and replays."""
     from arena.cli.progress import watching
     from arena.report.selection import Wanted
     from arena.report.site import write_site

@@ -29,7 +29,7 @@ def command(
         str | None, typer.Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
     ] = None,
 ) -> None:
-    """Play what a league has not yet played, then print the standings."""
+    """Play what is left of a league, then print the standings."""
     folder = out or Path("runs", league_file.stem)
     if cluster is not None and workers is not None:
         raise InputError("--workers is for this machine. With --cluster, every worker of the cluster plays.")
