@@ -44,6 +44,7 @@ class BotClient:
         self._resources = ExitStack()
         self._running: tuple[Process, Channel] | None = None
         self._has_failed = False
+        self._memory_at_start = 0
 
     def __enter__(self) -> Self:
         return self
@@ -98,7 +99,21 @@ class BotClient:
     def explain(self, reported: pb.Failure) -> BotFailure:
         """The fault for an `Action.failure` in the last reply. The process goes on."""
         assert self._running
-        return self._with_hint(self._running[0], describe_reported(reported))
+        failure = describe_reported(reported)
+        # The refusal may belong to another decision of the batch, and batches must not change a record.
+        is_refusal = "not permitted" in reported.message or "EPERM" in reported.message
+        return self._with_hint(self._running[0], failure) if is_refusal else failure
+
+    def memory_used_up(self) -> float:
+        """How much the process has taken of the memory that was left to it when it had started."""
+        assert self._running
+        grown = self._running[0].peak_memory() - self._memory_at_start
+        return grown / max(1, self._limits.memory - self._memory_at_start)
+
+    def discard(self) -> None:
+        """End a process that has failed in a way that it survived."""
+        self.stop()
+        self._has_failed = True
 
     def stop(self) -> None:
         self._running = None
@@ -121,7 +136,8 @@ class BotClient:
         else:
             reply = describe_ending(process.exit_status(0), listening=False)
         process.end_turn()
-        self.usage.peak_memory = max(self.usage.peak_memory, process.group.peak_memory)
+        self._memory_at_start = process.peak_memory()
+        self.usage.peak_memory = max(self.usage.peak_memory, self._memory_at_start)
         try:
             self.wishes = read_hello(self._accepted(process, reply, starting=True))
         except MalformedReply as error:
@@ -167,8 +183,7 @@ class BotClient:
         return failure
 
     def _failed(self, failure: BotFailure) -> BotFailure:
-        self.stop()
-        self._has_failed = True
+        self.discard()
         return failure.with_last_words(self.output.take_last_words())
 
 

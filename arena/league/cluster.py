@@ -162,16 +162,25 @@ class ClusterWorkers:
     def _equip(self, address: str, host: _Host, job: Job) -> bool:
         for program in job.programs.values():
             if program.digest not in host.facts.digests:
+                if address not in self._present():  # a call to a dead worker would wait half a minute
+                    return False
                 failure = self._run(address, remote.install, program.digest, remote.pack(program.folder))
+                if isinstance(failure, OSError) and address not in self._present():
+                    return False
                 if failure is not None:
                     self._refuse(address, host.name, f"a bot could not be copied to it: {failure}")
                     return False
                 host.facts.digests.add(program.digest)
         return True
 
-    def _call_roll(self) -> None:
+    def _present(self) -> dict[str, int]:
+        """Each worker's threads, by address."""
         with self._contact():
-            present: dict[str, int] = self._client.nthreads(callback_timeout=_ANSWER_SECONDS)
+            return dict(self._client.nthreads(callback_timeout=_ANSWER_SECONDS))
+
+    def _call_roll(self) -> None:
+        present = self._present()
+        self._refused &= present.keys()  # one that comes back may have been mended
         for address in self._hosts.keys() - present.keys():
             self._say(f"Worker {self._hosts.pop(address).name} has left.")
         for address in present.keys() - self._hosts.keys() - self._refused:

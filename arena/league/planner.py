@@ -61,7 +61,7 @@ class Planner:
         self._played = played
         self._workers = workers
         memory = fmean(each.peak_memory for each in self._usage.values()) or 1
-        self._circles = circles(trios, max(3, min(MOST_BOTS, int(workers.memory_for_bots() / memory))))
+        self._circles = circles(trios, max(3, int(min(MOST_BOTS, workers.memory_for_bots() / memory))))
         self._groups: Iterator[tuple[Trio, int]] = iter(())
         self._next_groups: list[tuple[Trio, int]] = []
         self._lanes: deque[Sequence[Fixture]] = deque()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from arena.league import terms
@@ -9,7 +10,8 @@ from arena.league.config import League
 from arena.league.dispatch import dispatch
 from arena.league.entrants import Entrant
 from arena.league.planner import Planner
-from arena.league.season import Season, Watcher, prepare_season, tell_of_absentees
+from arena.league.qualifying import Verdict
+from arena.league.season import Watcher, prepare_season, tell_of_absentees
 from arena.league.workers import Workers
 from arena.manni.chance import match_id
 from arena.referee.plan import Report, Shift
@@ -36,8 +38,16 @@ def run_league(
             _settle_terms(league, folder, writer)
             kept = [replace(e, program=adopt_copy(folder, e.program)) if e.program else e for e in entrants]
             run = writer.read()
-            season = prepare_season(league.settings, run.secret, kept, run, workers, watcher)
-            _store_season(season, folder, writer)
+            season = prepare_season(
+                league.settings,
+                run.secret,
+                kept,
+                run,
+                workers,
+                watcher,
+                partial(_store_verdict, folder, writer),
+            )
+            writer.set_schedule(season.settings, season.entries, season.trios)
             tell_of_absentees(season, watcher, f"`arena faults {folder}` says more.")
             planner = season.planner(workers)
             if planner.unassigned:
@@ -79,9 +89,8 @@ def _settle_terms(league: League, folder: Path, writer: Writer) -> None:
         writer.start_over(league.settings, terms.new_secret(league), seeded=league.seed is not None)
 
 
-def _store_season(season: Season, folder: Path, writer: Writer) -> None:
-    writer.set_schedule(season.settings, season.entries, season.trios)
-    writer.add([], {entry.name: usage for entry, usage, _ in season.new_verdicts})
-    for entry, _, output in season.new_verdicts:
-        if output:
-            append_log(log_path(folder, entry.name, entry.digest), output)
+def _store_verdict(folder: Path, writer: Writer, verdict: Verdict) -> None:
+    entry, usage, output = verdict
+    writer.add_trials(entry, usage)
+    if output:
+        append_log(log_path(folder, entry.name, entry.digest), output)

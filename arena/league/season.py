@@ -1,6 +1,6 @@
 """A league against what its run already holds: who plays, and what is left."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -37,7 +37,6 @@ class Season:
     settings: Settings
     secret: bytes
     entries: list[Entry]
-    new_verdicts: list[Verdict]
     programs: dict[str, Program]
     """Those that qualified."""
     usage: dict[str, Usage]
@@ -62,8 +61,9 @@ def prepare_season(
     run: Run | None,
     workers: Workers,
     watcher: Watcher,
+    keep: Callable[[Verdict], None] = lambda _: None,
 ) -> Season:
-    """Try the bots that `run` has not tried, and schedule those that qualify. Nothing is stored."""
+    """Try the bots that `run` has not tried, and schedule those that qualify. `keep` gets new verdicts."""
     tried = history.tried(run, sandboxed=workers.sandboxed) if run else {}
     known = {
         each.name: Verdict(*tried[each.name, each.program.digest])
@@ -71,11 +71,10 @@ def prepare_season(
         if each.program and (each.name, each.program.digest) in tried
     }
     untried = [each for each in entrants if each.name not in known]
-    new_verdicts = []
     if untried:
         watcher.begin("Trying", ("bot", "bots"), 0, len(untried))
     for verdict in qualify(untried, settings, secret, workers):
-        new_verdicts.append(verdict)
+        keep(verdict)
         known[verdict.entry.name] = verdict
         watcher.advance(1)
     entries = [known[each.name].entry for each in entrants]
@@ -87,7 +86,6 @@ def prepare_season(
         settings,
         secret,
         entries,
-        new_verdicts,
         programs,
         {name: verdict.usage for name, verdict in known.items()},
         schedule_trios(list(programs), settings),

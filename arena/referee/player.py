@@ -1,5 +1,6 @@
 """Asks one bot for its decisions: how many at once, and who is at fault when that fails."""
 
+import time
 from collections.abc import Sequence
 
 from arena.bots.client import BotClient
@@ -8,6 +9,7 @@ from arena.limits import Limits
 from arena.manni.match import PLAYS_ASKED
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.briefing import ended
+from arena.referee.capacity import Capacity
 from arena.referee.table import Table
 
 MAX_BATCH = 1024
@@ -19,6 +21,7 @@ _START_ATTEMPTS = 3
 class Player:
     def __init__(self, client: BotClient, limits: Limits) -> None:
         self.client = client
+        self.capacity = Capacity(client)
         self.batch = 1
         """The most decisions for the next call."""
         self.seconds_a_decision = 0.0
@@ -52,9 +55,10 @@ class Player:
     def ask(self, tables: Sequence[Table]) -> None:
         """Make one call for at most `batch` tables that wait for this bot.
 
-        If a call for several fails as a whole, nobody is at fault, and they all still wait.
+        Nobody is at fault, and the tables still wait, if a call for several fails as a whole or the bot
+        runs out of memory with several matches open.
         """
-        client = self.client
+        client, began = self.client, time.perf_counter()
         if failure := self.prepare():
             return tables[0].fault(failure)
         request = b"".join([table.briefing.request() for table in tables])
@@ -65,11 +69,15 @@ class Player:
             answers = client.decide(request, len(tables))
         except BotFailure as failure:
             self.batch = 1
+            self._pace((time.perf_counter() - began) / len(tables))
+            if failure.kind == "memory" and self.capacity.shrink():
+                return None
             if len(tables) == 1:
                 return tables[0].fault(failure)
             self._is_asked_singly = True  # so that failing a batch buys no time
             return None
         self._measure(len(tables))
+        self.capacity.learn()
         for table, answer in zip(tables, answers, strict=True):
             now = table.match.round
             if type(answer) is int and 0 <= answer < 256 and answer in now.legal and not table.forfeits:
@@ -77,14 +85,19 @@ class Player:
                 if len(now.plays) == PLAYS_ASKED:
                     table.match.advance()
             elif isinstance(answer, pb.Failure):
+                if answer.out_of_memory and self.capacity.shrink():
+                    return client.discard()
                 table.fault(client.explain(answer))
             else:
                 table.take(answer)
         return None
 
+    def _pace(self, each: float) -> None:
+        self.seconds_a_decision = _FADING * (self.seconds_a_decision or each) + (1 - _FADING) * each
+
     def _measure(self, count: int) -> None:
         each = self.client.last_call_seconds / count
-        self.seconds_a_decision = _FADING * (self.seconds_a_decision or each) + (1 - _FADING) * each
+        self._pace(each)
         self._slowest = max(each, _FADING * self._slowest)
         if not self._is_asked_singly:
             proved = max(self.batch, 2 * count)

@@ -17,6 +17,7 @@ from arena.sandbox.supervisor import Supervisor
 
 _REPORT_SECONDS = 0.5
 _OPEN_SECONDS = 20.0  # the work that the open matches may take in all: a kill loses what is done of it
+_VISIT_SECONDS = 1.0
 _FIRST_SWEEPS = 16  # about a round, played alone to learn how fast the bots are
 
 
@@ -26,12 +27,9 @@ class _Desk:
     def __init__(self, player: Player) -> None:
         self.player = player
         self.waiting: list[_SeatedTable] = []
-        self.open_matches = 0
+        self.capacity = player.capacity
         self.put_off: deque[Fixture] = deque()
-        """Matches that wait because the bot wants no more of them open."""
-
-    def is_full(self) -> bool:
-        return 0 < self.player.client.wishes.max_open_matches <= self.open_matches
+        """Matches that wait because the bot can have no more of them open."""
 
 
 class _SeatedTable(Table):
@@ -90,9 +88,9 @@ class _Floor:
 
     def open_matches(self) -> int:
         """Open as many as the bots' speed allows, and say how many are open."""
-        if not self._open:
-            for desk in self._desks.values():
-                self._pending.extend(desk.put_off)
+        for desk in self._desks.values():
+            if desk.put_off and not desk.capacity.is_full():
+                self._pending.extendleft(reversed(desk.put_off))
                 desk.put_off.clear()
         if self._pending and (not self._opened or time.monotonic() < self._closes):
             most = self._room()
@@ -111,7 +109,7 @@ class _Floor:
         if self._sweeps < _FIRST_SWEEPS or not self._open:
             return 1
         work = self._decisions * sum(
-            desk.open_matches * desk.player.seconds_a_decision for desk in self._desks.values()
+            len(desk.capacity.open) * desk.player.seconds_a_decision for desk in self._desks.values()
         )
         affordable = int(self._open * _OPEN_SECONDS / work) if work else MAX_BATCH
         return min(2 * self._open, affordable, MAX_BATCH)
@@ -120,7 +118,7 @@ class _Floor:
         for name in fixture.trio:
             desk = self._desks[name]
             desk.player.prepare()  # for its wishes; a failure counts when it is asked
-            if desk.is_full():
+            if desk.capacity.is_full():
                 return desk.put_off.append(fixture)
         table = _SeatedTable(fixture, self._shift.rules, self._shift.limits.max_faults)
         table.desks = [self._desks[name] for name in table.seats]
@@ -128,22 +126,26 @@ class _Floor:
         self._opened += 1
         self._open += 1
         for desk in table.desks:
-            desk.open_matches += 1
+            desk.capacity.open[table.serial] = None
         return table.desks[table.match.round.turn].waiting.append(table)
 
     def _visit(self, desk: _Desk) -> None:
         player, tables = desk.player, desk.waiting
         desk.waiting = []
-        if len(tables) > player.batch:
+        newest = desk.capacity.newest_to_ask()
+        if len(tables) > player.batch or newest < self._opened:
             # A bot that has turned slow works on its oldest matches, so that they still finish steadily.
             tables.sort(key=lambda table: table.serial)
             most = max(1, int(_OPEN_SECONDS / (self._decisions * player.seconds_a_decision or 1)))
+            most = min(most, sum(table.serial <= newest for table in tables))
             tables, desk.waiting = tables[:most], tables[most:]
-        asked = 0
+        asked, ends = 0, time.monotonic() + _VISIT_SECONDS
         while asked < len(tables):
             batch = tables[asked : asked + player.batch]
             player.ask(batch)
             asked += len(batch)
+            if not player.client.is_running or time.monotonic() > ends:
+                break  # what was known of its speed and memory no longer holds
         for table in tables:
             match = table.match
             if match.is_over:
@@ -156,6 +158,4 @@ class _Floor:
         self._open -= 1
         for seat, desk in enumerate(table.desks):
             desk.player.forget(table, seat)
-            desk.open_matches -= 1
-            if desk.put_off:
-                self._pending.appendleft(desk.put_off.popleft())
+            del desk.capacity.open[table.serial]

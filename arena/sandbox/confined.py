@@ -28,7 +28,6 @@ _STACK = 2 * MB
 _MEMORY_PERIOD = 0.015
 _SCRATCH_PERIOD = 0.04
 _DELETED_FILES_PERIOD = 0.25  # finding those takes a millisecond
-_FORK_SETTLES = 0.5  # seconds in which an allowed process may have yet to appear
 
 
 class ConfinedGroup(Group):
@@ -52,7 +51,7 @@ class ConfinedGroup(Group):
             )
         self._members = [self.leader.pid]
         self._clocks: dict[int, float] = {}
-        self._search_until = 0.0
+        self._most_members = 1
         self._memory_due = self._scratch_due = self._deleted_files_due = 0.0
         self._pinned: int | None = None
 
@@ -64,8 +63,6 @@ class ConfinedGroup(Group):
             if message == launcher.LISTENER:
                 self.listener = descriptors[0]
                 message = control.recv(1)
-            elif self._launch.limits.processes > 1:
-                self._search_until = float("inf")  # no gate announces its forks
             if message == launcher.CANNOT_RUN:
                 raise CannotRun(control.recv(256).decode())
             if message == launcher.CANNOT_CONFINE:
@@ -101,8 +98,9 @@ class ConfinedGroup(Group):
 
     def cpu_seconds(self) -> float:
         """Of every process that the group has had. The gate has a clock read just before its end."""
-        if self._search_until and time.monotonic() < self._search_until:
+        if self._launch.limits.processes > 1:
             self._members = procfs.members(self.leader.pid)
+            self._most_members = max(self._most_members, len(self._members))
         for pid in self._members:
             try:
                 self._clocks[pid] = time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid makes it
@@ -114,18 +112,17 @@ class ConfinedGroup(Group):
         return any(map(procfs.wants_to_run, self._members))
 
     def excess(self, cpu_seconds: float) -> str | None:
+        limits = self._launch.limits
+        if self._most_members > limits.processes:
+            return f"ran too many processes (limits.processes is {limits.processes})"
         if cpu_seconds < self._memory_due:
             return None
         self._memory_due = cpu_seconds + _MEMORY_PERIOD
-        limits = self._launch.limits
-        alive = [status for status in map(procfs.status, self._members) if status]
-        self.peak_memory = max(self.peak_memory, sum(status.memory for status in alive))
+        alive = self._measured()
         if self.peak_memory > limits.memory:
             return f"used more than {size(limits.memory)} of memory (limits.memory)"
         if sum(status.threads for status in alive) > THREADS:
             return f"ran more than {THREADS} threads"
-        if len(alive) > limits.processes:
-            return f"ran more than {limits.processes} processes (limits.processes)"
         if cpu_seconds >= self._scratch_due:
             self._scratch_due = cpu_seconds + _SCRATCH_PERIOD
             holders = []
@@ -148,12 +145,19 @@ class ConfinedGroup(Group):
             number = ctypes.c_int(arguments[1 if call == number_of("kill") else 2]).value
             own = (0, -self.leader.pid, *procfs.members(self.leader.pid))
             return number != signal.SIGCONT and target in own
-        processes = self._launch.limits.processes
-        if processes == 1 or len(procfs.members(self.leader.pid)) >= processes:
-            self.refused_a_process = True
-            return False
-        self._search_until = time.monotonic() + _FORK_SETTLES
-        return True
+        self.refused_a_process = True
+        return False
+
+    def measure_memory(self) -> None:
+        self._measured()
+
+    def _measured(self) -> list[procfs.Status]:
+        alive = [status for status in map(procfs.status, self._members) if status]
+        memory = sum(status.memory for status in alive)
+        if len(alive) > 1 and memory > self._launch.limits.memory:  # a fork's pages were counted twice
+            memory = sum(procfs.own_share(status.task) for status in alive)
+        self.peak_memory = max(self.peak_memory, memory)
+        return alive
 
     def pin(self, path: str) -> str:
         self._unpin()

@@ -69,5 +69,5 @@ def find_program(name: str, folder: Path) -> tuple[str, list[Path]]:
     if found is None:
         return str(folder / name), []
     real = Path(found).resolve()
-    beside = [real.parents[1] / part for part in ("lib", "conf")] if real.parent.name == "bin" else []
-    return found, [real, *beside]
+    is_installed = real.parent.name == "bin" and real.parents[1] != Path("~").expanduser().resolve()
+    return found, [real, *(real.parents[1] / part for part in ("lib", "conf") if is_installed)]

@@ -60,6 +60,9 @@ class Group:
         """Words for a limit on resources that it has passed."""
         return None
 
+    def measure_memory(self) -> None:
+        """Bring `peak_memory` up to date."""
+
     def allows(self, call: int, arguments: list[int]) -> bool:
         return False
 

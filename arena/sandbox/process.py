@@ -73,6 +73,12 @@ class Process:
             used, self._charged, self._budget = self._cpu - self._charged, self._cpu, None
         return used
 
+    def peak_memory(self) -> int:
+        """Measured now. Zero without the sandbox."""
+        with self._lock:
+            self.group.measure_memory()
+            return self.group.peak_memory
+
     def wait_until_listening(self) -> str | None:
         """During a turn: the path at which its socket takes connections, or `None` if it ends first."""
         while self.group.leader.poll() is None:

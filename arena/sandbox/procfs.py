@@ -52,6 +52,11 @@ def status(pid: int) -> Status | None:
     return _status_of(f"/proc/{pid}") or next(filter(None, map(_status_of, _tasks(pid))), None)
 
 
+def own_share(task: str) -> int:
+    """The bytes that it holds now, with shared pages divided among their holders. Slow to read."""
+    return sum(map(int, re.findall(rb"\n(?:Swap)?Pss:\s*(\d+)", _read(f"{task}/smaps_rollup")))) << 10
+
+
 def wants_to_run(pid: int) -> bool:
     """Whether a thread is runnable, or waits for the disk."""
     return any(_stat(task)[:1] in ([b"R"], [b"D"]) for task in _tasks(pid))

@@ -27,7 +27,7 @@ def is_overfull(folder: str, tasks: Iterable[str]) -> bool:
                 lines = maps.read()
             if (own := os.fsencode(folder)) in lines:
                 mapped |= {
-                    line.split()[4] for line in lines.splitlines() if own in line and b"(deleted)" in line
+                    line.split()[4] for line in lines.split(b"\n") if own in line and b"(deleted)" in line
                 }
     unmeasured = sum(int(inode) not in sizes for inode in mapped)
     return (

@@ -101,8 +101,10 @@ def _add_processes(rules: Filter, *, one_process: bool, gated: bool) -> None:
         rules.add(ALLOW, "prctl", equal(0, option))
     thread = _CLONE_THREAD | _CLONE_FILES
     rules.add(ALLOW, "clone", masked(0, thread | _CLONE_NAMESPACES, thread))
+    # A signal makes a call that waits at the gate fail, and no shell expects that of `fork`. So where
+    # forks are allowed they go straight through, and the watchdog counts the processes.
     if gated or not one_process:
-        action = NOTIFY if gated else ALLOW
+        action = NOTIFY if one_process else ALLOW
         rules.add(action, "clone", masked(0, _CLONE_THREAD | _CLONE_PARENT | _CLONE_NAMESPACES, 0))
         rules.add(action, "fork")
         rules.add(action, "vfork")

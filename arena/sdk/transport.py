@@ -1,8 +1,7 @@
 """The server's side of unary gRPC over HTTP/2 (RFC 9113), on one thread.
 
 grpcio's server hands each call between threads, all of which must be stopped and woken with the bot,
-and that took more of a league's time than anything else. docs/performance.md has the figures. The only
-peer is the referee, which is trusted and uses grpcio.
+and that about doubles the cost of a call. The only peer is the referee, which is trusted and uses grpcio.
 """
 
 import selectors

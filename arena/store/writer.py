@@ -74,6 +74,11 @@ class Writer:
             execute("DELETE FROM trios", ())
             execute("DELETE FROM entries", ())
 
+    def add_trials(self, entry: Entry, usage: Usage) -> None:
+        """Store how a bot's trials went. It does not become current until it is in a schedule."""
+        with self._transaction():
+            self._add_usage(self._upsert(entry), usage)
+
     def set_schedule(self, settings: Settings, entries: Iterable[Entry], trios: Iterable[Trio]) -> None:
         """Make these the current settings, entries and trios. The others stay stored."""
         with self._transaction() as execute:
@@ -81,15 +86,7 @@ class Writer:
             execute("UPDATE entries SET current = 0", ())
             execute("UPDATE trios SET current = 0", ())
             for entry in entries:
-                execute(
-                    """INSERT INTO entries VALUES (NULL, ?1, ?2, 1, ?3, ?4, ?5, ?6, ?7, '{}')
-                    ON CONFLICT (name, digest) DO UPDATE
-                    SET current = 1, status = ?3, detail = ?4, output = ?5, trials = ?6, sandboxed = ?7""",
-                    (
-                        *(entry.name, entry.digest, entry.status, entry.detail, entry.output),
-                        *(codec.dump_trials(entry.trials), self._sandboxed),
-                    ),
-                )
+                execute("UPDATE entries SET current = 1 WHERE id = ?", (self._upsert(entry),))
             self._entries = ids = dict(execute("SELECT name, id FROM entries WHERE current", ()))
             self._database.executemany(
                 "INSERT INTO trios VALUES (NULL, ?, ?, ?, 1) ON CONFLICT (a, b, c) DO UPDATE SET current = 1",
@@ -118,15 +115,30 @@ class Writer:
                     ),
                 )
             for name, more in usage.items():
-                entry = self._entries[name]
-                with decoding("a bot's usage"):
-                    total = Usage(
-                        **json.loads(
-                            execute("SELECT usage FROM entries WHERE id = ?", (entry,)).fetchone()[0]
-                        )
-                    )
-                total.add(more)
-                execute("UPDATE entries SET usage = ? WHERE id = ?", (json.dumps(vars(total)), entry))
+                self._add_usage(self._entries[name], more)
+
+    def _upsert(self, entry: Entry) -> int:
+        execute = self._database.execute
+        execute(
+            """INSERT INTO entries VALUES (NULL, ?1, ?2, 0, ?3, ?4, ?5, ?6, ?7, '{}')
+            ON CONFLICT (name, digest) DO UPDATE
+            SET status = ?3, detail = ?4, output = ?5, trials = ?6, sandboxed = ?7""",
+            (
+                *(entry.name, entry.digest, entry.status, entry.detail, entry.output),
+                *(codec.dump_trials(entry.trials), self._sandboxed),
+            ),
+        )
+        version = entry.name, entry.digest
+        return int(execute("SELECT id FROM entries WHERE name = ? AND digest = ?", version).fetchone()[0])
+
+    def _add_usage(self, entry: int, more: Usage) -> None:
+        execute = self._database.execute
+        with decoding("a bot's usage"):
+            total = Usage(
+                **json.loads(execute("SELECT usage FROM entries WHERE id = ?", (entry,)).fetchone()[0])
+            )
+        total.add(more)
+        execute("UPDATE entries SET usage = ? WHERE id = ?", (json.dumps(vars(total)), entry))
 
     @contextmanager
     def _transaction(self) -> Iterator[Callable[[str, Sequence[object]], sqlite3.Cursor]]:

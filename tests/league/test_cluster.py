@@ -67,7 +67,9 @@ def test_workers_come_and_go_and_the_export_equals_a_local_runs(tmp_path, cluste
     local, run = tmp_path / "local", tmp_path / "run"
     arena("run", league, "--out", local)
 
-    process = cluster.run(league, run)
+    (tmp_path / "first").mkdir()
+    arena("run", write_league(tmp_path / "first", BOTS, rules={"max_rounds": 8}), "--out", run)
+    process = cluster.run(league, run)  # it resumes before any worker has joined
     assert "Waiting for workers" in process.stderr.readline()
     doomed, _ = cluster.worker("doomed"), cluster.worker("other")
     assert any(line.startswith("Playing") for line in process.stderr)

@@ -67,6 +67,19 @@ def test_a_full_disk_stops_the_run_and_loses_nothing(tmp_path):
     assert exported(run) == exported(whole)
 
 
+def test_trials_that_have_ended_are_not_played_again(tmp_path):
+    league = write_league(
+        tmp_path,
+        {"chatty": bad_bot(tmp_path, "chatterer"), "deaf": bad_bot(tmp_path, "deaf"), "c": LOWEST},
+        limits={"start_time": "3s"},
+    )
+    command = ["run", league, "--out", tmp_path / "run", "--workers", "1"]
+    with subprocess.Popen([*ARENA, *command], stderr=subprocess.DEVNULL) as process:
+        eventually(lambda: list(tmp_path.glob("run/logs/chatty*")))
+        process.kill()
+    assert "Trying 2 bots" in arena(*command, status=1).stderr
+
+
 @pytest.fixture
 def stuck(tmp_path):
     """A run whose bot is in the middle of a long think."""

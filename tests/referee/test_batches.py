@@ -1,11 +1,16 @@
 import json
+from contextlib import closing
 
 import pytest
 
+from arena.bots.snapshot import snapshot
+from arena.bots.usage import Usage
 from arena.limits import Limits
 from arena.manni.rules import Rules
 from arena.referee.plan import Fixture, Shift
-from tests.support.bots import bad_bot, play
+from arena.referee.shift import play_shift
+from arena.sandbox.supervisor import supervise
+from tests.support.bots import LOWEST, bad_bot, play
 
 RULES = Rules(max_rounds=2)
 STATEFUL = """
@@ -67,6 +72,47 @@ def test_state_on_self_belongs_to_one_match(tmp_path):
     played = play(tmp_path, tmp_path / "stateful.py", matches=30, rules=RULES)
     assert not played.faults
     assert played.usage["a"].calls < played.usage["a"].decisions / 2
+
+
+HEAVY = """
+from arena.sdk import Bot, serve
+
+class Heavy(Bot):
+    def __init__(self):
+        self.table = b"x" * ({at_once} << 20)
+
+    def play(self, view):
+        if view.round == 1 and not self.table:
+            self.table = b"x" * (8 << 20)
+        return view.legal[0]
+
+serve(Heavy)
+"""
+
+
+@pytest.mark.parametrize(("at_once", "is_restarted"), [(4, False), (0, True)])
+def test_state_for_each_match_is_never_faulted_for_the_number_of_matches(tmp_path, at_once, is_restarted):
+    (tmp_path / "heavy.py").write_text(HEAVY.format(at_once=at_once))
+    played = play(tmp_path, tmp_path / "heavy.py", matches=80, rules=RULES, memory=128 << 20)
+    assert (len(played.records), played.faults, bool(played.usage["a"].restarts)) == (80, [], is_restarted)
+
+
+def test_a_bot_that_starts_failing_finishes_its_oldest_matches_first(tmp_path):
+    late = STATEFUL.replace("        assert", "        while view.round >= 2: pass\n        assert")
+    (tmp_path / "late.py").write_text(late)
+    programs = {
+        name: snapshot(tmp_path / "late.py" if name == "a" else LOWEST, tmp_path / "c") for name in "abc"
+    }
+    fixtures = [Fixture(b"%d" % number, ("a", "b", "c"), number, 0) for number in range(40)]
+    restarts = 0
+    with supervise(sandboxed=True) as supervisor:
+        reports = play_shift(
+            Shift(Rules(max_rounds=3), Limits(move_time=0.1), programs, fixtures), supervisor
+        )
+        with closing(reports):
+            while not (report := next(reports)).records:
+                restarts += report.usage.get("a", Usage()).restarts
+    assert restarts < 15  # with every match taking its turn to time out, it would be 80
 
 
 def test_a_shift_refuses_two_matches_of_one_group():

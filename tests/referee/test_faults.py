@@ -50,6 +50,15 @@ def test_the_referee_plays_the_lowest_card_until_the_bot_forfeits_and_after(tmp_
     assert played.usage["a"].restarts >= 7
 
 
+def test_a_refused_process_is_not_blamed_for_another_decisions_exception(tmp_path):
+    bot = bad_bot(tmp_path, "forker") / "bot.py"
+    caught = (
+        "if view.seed % 9 == 0: raise ValueError\n        with __import__('contextlib').suppress(OSError): "
+    )
+    bot.write_text(bot.read_text().replace("subprocess.run", caught + "subprocess.run"))
+    assert {fault.detail for fault in play(tmp_path, bot, matches=30).faults} == {"raised an exception"}
+
+
 def test_a_bot_that_cannot_be_restarted_is_not_tried_for_ever(tmp_path):
     played = play(tmp_path, bad_bot(tmp_path, "misspelt"), matches=5)
     assert (len(played.faults), played.usage["a"].starts) == (15, 3)

@@ -90,6 +90,26 @@ def test_a_wrapper_script_needs_a_process_for_each_of_its_children(tmp_path, eve
     assert ask(tmp_path, bot, processes=3)[0] is None
 
 
+def test_a_shells_pipelines_and_a_forks_shared_pages_cost_no_fault(tmp_path):
+    bot = bad_bot(tmp_path, "wrapper")
+    (bot / "start.sh").write_text("x=$(echo a | cat | cat) || exit 1\n" * 20 + "exec python inner.py")
+    forking = "import os, time\nheld = b'x' * (70 << 20)\nos.fork() or time.sleep(60)\n"
+    (bot / "inner.py").write_text(forking + (bot / "inner.py").read_text())
+    assert ask(tmp_path, bot, processes=8, memory=128 * MB) == (None, "")
+
+
+def test_odd_names_in_scratch_do_not_upset_the_watchdog(tmp_path):
+    bot = bad_bot(tmp_path, "litterer")
+    mapping = """import mmap, os
+os.makedirs(folder := os.environ["TMPDIR"] + "/a\\r" + os.environ["TMPDIR"])
+with open(folder + "/b", "w+b", buffering=0) as file:
+    MAPPED = file.write(b"x") and mmap.mmap(file.fileno(), 1)
+os.unlink(file.name)
+"""
+    (bot / "bot.py").write_text(mapping + (bot / "bot.py").read_text())
+    assert "scratch folder" in ask(tmp_path, bot)[0].detail
+
+
 def test_a_childs_time_is_charged_to_the_bot(tmp_path):
     failure, _ = ask(tmp_path, bad_bot(tmp_path, "wrapper", {}), processes=3, move_time=0.2)
     assert failure.detail == "used more than 200ms of CPU time (limits.move_time)"
