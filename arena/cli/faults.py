@@ -7,7 +7,7 @@ from arena.cli.options import RunFolder
 
 def command(
     run: RunFolder,
-    bot: Annotated[str | None, typer.Argument(metavar="[BOT]", help="One bot's name.")] = None,
+    bot: Annotated[str | None, typer.Argument(metavar="BOT", help="One bot's name.")] = None,
     every: Annotated[bool, typer.Option("--all", help="Show every fault, not one for each cause.")] = False,
 ) -> None:
     """Explain bots' faults: the position, the move, the traceback."""

@@ -12,7 +12,7 @@ _OPPONENTS = ["sample:counter", "sample:greedy"]
 def command(
     bots: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[BOT BOT]", help=f"Your opponents. [default: {' '.join(_OPPONENTS)}]"),
+        typer.Argument(metavar="BOT BOT", help=f"Your opponents. [default: {' '.join(_OPPONENTS)}]"),
     ] = None,
     seat: Annotated[int, typer.Option(min=0, max=2, metavar="N", help="Your seat. Seat 0 acts first.")] = 0,
     target_score: Annotated[

@@ -80,9 +80,8 @@ _BOT_EXAMPLE = "Write each bot as - bots/ann.py or as - {name: Ann, path: bots/a
 def load_league(path: Path) -> League:
     """Read a league file. An InputError tells every mistake in it."""
     if os.path.isdir(path):
-        raise InputError(
-            f"{shown(path)} is a folder. Give a league file, such as {shown(path / 'league.yaml')}."
-        )
+        example = path / "league.yaml" if os.path.exists(path / "league.yaml") else Path("league.yaml")
+        raise InputError(f"{shown(path)} is a folder. Give a league file, such as {shown(example)}.")
     document = Document(path, str(path), _SECTIONS)
     top = document.section(document.root)
     given = document.values(top, _SETTINGS)

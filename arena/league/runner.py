@@ -38,6 +38,8 @@ def run_league(
             _settle_terms(league, folder, writer)
             kept = [replace(e, program=adopt_copy(folder, e.program)) if e.program else e for e in entrants]
             run = writer.read()
+            if warning := terms.signs_of_another_league(league, entrants, run):
+                watcher.say(warning)
             season = prepare_season(
                 league.settings,
                 run.secret,

@@ -1,15 +1,18 @@
 """What must hold before a league may be played into a run."""
 
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 
 from arena.errors import InputError
 from arena.league.config import League
+from arena.league.entrants import Entrant
 from arena.limits import Limits
 from arena.manni.chance import secret_from_seed
 from arena.sandbox.grants import require_hidden
 from arena.shipped import SAMPLE_BOTS
 from arena.store.run import Run
+from arena.text import counted, printable
 
 
 def new_secret(league: League) -> bytes:
@@ -38,7 +41,20 @@ def changed_terms(league: League, run: Run) -> list[str]:
 def refusal(league: League, folder: Path, changes: list[str]) -> InputError:
     return InputError(
         f"{league.path} no longer agrees with the matches in {folder}: {'; '.join(changes)}.\n"
-        "Change it back, or start again with --fresh, which moves the old run aside."
+        "If it is another league, give it a run of its own with --out. Otherwise change it back, or start "
+        "again with --fresh, which moves the old run aside."
+    )
+
+
+def signs_of_another_league(league: League, entrants: Sequence[Entrant], run: Run) -> str | None:
+    """Two league files of one name share a run by default, and their user should hear of it."""
+    gone = sorted({entry.name for entry in run.entries} - {entrant.name for entrant in entrants})
+    if not gone:
+        return None
+    names = printable(", ".join(gone[:5])) + ", ..." * (len(gone) > 5)
+    return (
+        f"{counted(len(gone), 'bot')} of {run.folder} left the standings ({names}); the matches stay stored. "
+        f"If {league.path} is another league, give it a run of its own with --out."
     )
 
 

@@ -6,11 +6,11 @@ import sys
 import traceback
 from collections.abc import Callable
 
-from arena.manni.cards import CARDS, Card
+from arena.manni.cards import CARDS
 from arena.manni.rules import Rules
 from arena.protocol import ADDRESS_VARIABLE, MAX_REPLY_BYTES, SERVICE
 from arena.protocol import bot_pb2 as pb
-from arena.sdk.bot import Bot
+from arena.sdk.bot import Bot, checked_card, checked_swap
 from arena.sdk.transport import serve_grpc
 from arena.sdk.view import View
 
@@ -52,12 +52,9 @@ class Service:
                 if bot is None:
                     bot = bots[decision.match_key] = self._make_bot()
                 if decision.phase == playing:
-                    card = bot.play(View(decision, rules))
-                    if type(card) is not Card:
-                        raise TypeError(f"play() returned {card!r}, but must return a Card from view.legal")
-                    replies.append(_PLAYED[card])
+                    replies.append(_PLAYED[checked_card(bot.play(View(decision, rules)))])
                 else:
-                    replies.append(_SWAP if bot.exchange(View(decision, rules)) else _KEEP)
+                    replies.append(_SWAP if checked_swap(bot.exchange(View(decision, rules))) else _KEEP)
             except SystemExit as leaving:
                 # An ordinary exit would wait for the bot's threads, and it would seem to hang.
                 traceback.print_exc()
@@ -71,6 +68,8 @@ class Service:
 
 def _failure(error: BaseException, most: int) -> pb.Failure:
     own_frames = error.__traceback__ and error.__traceback__.tb_next
+    if own_frames and own_frames.tb_frame.f_code in (checked_card.__code__, checked_swap.__code__):
+        own_frames = None
     text = "".join(traceback.format_exception(type(error), error, own_frames))
     if len(text) > most:
         text = f"{text[: most // 2]}\n[...]\n{text[-most // 2 :]}"
@@ -85,7 +84,9 @@ def serve(bot: Callable[[], Bot]) -> None:
         raise TypeError(f"serve() makes an instance for each match: write serve({name}), not serve({name}())")
     address = os.environ.get(ADDRESS_VARIABLE)
     if not address:
-        sys.exit(f"A bot is started by arena, which sets {ADDRESS_VARIABLE}. Try: arena check {sys.argv[0]}")
+        folder, script = os.path.split(sys.argv[0])
+        path = (folder or ".") if script == "bot.py" else sys.argv[0]  # a file alone lacks its modules
+        sys.exit(f"A bot is started by arena, which sets {ADDRESS_VARIABLE}. Try: arena check {path}")
     service = Service(bot)
     methods = {f"/{SERVICE}/Hello": service.hello, f"/{SERVICE}/Decide": service.decide}
     gc.freeze()  # or a full collection would walk every module on some decision's clock

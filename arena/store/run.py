@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from difflib import get_close_matches
@@ -81,7 +82,9 @@ class Run:
         by_name = {folded(entry.name): entry for entry in self.entries}
         if folded(name) in by_name:
             return by_name[folded(name)]
-        near = get_close_matches(folded(name), by_name, n=1)
+        near = get_close_matches(folded(name), by_name, n=1) or [
+            each for each in by_name if _bare(name) in _bare(each)
+        ]
         hint = (
             f"Did you mean {printable(by_name[near[0]].name)}?" if near else "`arena standings` lists them."
         )
@@ -181,6 +184,10 @@ class Run:
             codec.load_faults(faults),
         )
         return record, trio
+
+
+def _bare(name: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFD", folded(name)) if not unicodedata.combining(c))
 
 
 def _check_rounds(packed: bytes) -> None:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from arena.manni import chance
-from arena.manni.cards import Card
 from arena.manni.match import Match
 from arena.manni.round import IllegalAction
 from arena.manni.rules import Rules, winners
 from arena.protocol.briefing import Briefing
 from arena.sdk import Bot, View
+from arena.sdk.bot import checked_card, checked_swap
 from arena.testing.notation import view_to_text
 
 Bots: TypeAlias = Sequence[Callable[[], Bot]]
@@ -83,11 +83,9 @@ def _play(bots: Bots, rules: Rules, key: bytes, seating: int) -> MatchResult:
 
 def _ask(bot: Bot, view: View, match: Match) -> None:
     if match.round.asking:
-        match.act(bool(bot.exchange(view)))
+        match.act(checked_swap(bot.exchange(view)))
         return
-    card = bot.play(view)
-    if type(card) is not Card:
-        raise TypeError(f"play() returned {card!r}, but must return a Card from view.legal")
+    card = checked_card(bot.play(view))
     try:
         match.act(card)
     except IllegalAction as objection:

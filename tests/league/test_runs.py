@@ -93,7 +93,7 @@ def test_only_new_matches_are_played_as_the_field_changes(tmp_path):
     assert "Playing 18 matches" in said and changed & added == first
     said, removed = step(SAMPLES, repeats=2)
     assert "Playing 6 matches" in said and first < removed and len(removed) == 12
-    assert set(standings(tmp_path / "run")) == set(SAMPLES)
+    assert set(standings(tmp_path / "run")) == set(SAMPLES) and "left the standings (late)" in said
     said, back = step(SAMPLES | {"late": shutil.copy(LOWEST, late)})
     assert "Nothing to play" in said and back == added
     assert "Verified 48 matches" in arena("verify", tmp_path / "run").stdout

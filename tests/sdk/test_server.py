@@ -9,6 +9,7 @@ from random import Random
 
 import grpc
 import hpack
+import numpy
 import pytest
 
 from arena.manni.match import Match
@@ -117,4 +118,16 @@ def test_a_full_batch_of_long_tracebacks_fits_in_a_reply():
 def test_a_bot_that_is_run_by_hand_says_how_to_run_it(tmp_path):
     (tmp_path / "bot.py").write_text(LOWEST.read_text())
     done = subprocess.run([sys.executable, "bot.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, "Try: arena check bot.py" in done.stderr) == (1, True)
+    assert (done.returncode, "Try: arena check .\n" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("answer", "choice"), [("no", "failure"), ([], "failure"), (numpy.True_, "exchange")]
+)
+def test_the_exchange_takes_only_a_truth_value(answer, choice):
+    class Vague(Bot):
+        def exchange(self, view):
+            return answer
+
+    reply = Service(Vague).decide(Briefing(Match(Rules(), b"key"), 0).request())
+    assert pb.DecideResponse.FromString(reply).actions[0].WhichOneof("choice") == choice

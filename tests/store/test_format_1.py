@@ -33,3 +33,7 @@ def test_its_league_resumes_and_plays_the_same_matches_afresh(run):
     assert "Nothing to play" in arena("run", FIXTURE / "league.yaml", "--out", run).stderr
     arena("run", FIXTURE / "league.yaml", "--out", run, "--fresh")
     assert exported(run) == stored
+
+
+def test_a_name_typed_without_its_accent_is_suggested(run):
+    assert "Did you mean Zoë?" in arena("faults", run, "oe", status=2).stderr
