@@ -130,3 +130,17 @@ def test_scratch_is_removed_however_deep_or_closed(tmp_path):
     os.close(folder)
     remove_tree(str(tmp_path / "scratch"))
     assert not list(tmp_path.iterdir())
+
+
+def test_the_sandbox_holds_where_a_container_has_taken_the_seccomp_listener():
+    script = """if True:
+        import subprocess, sys
+        from arena.sandbox import launcher, seccomp
+        launcher._call("prctl", 38, 1, 0, 0, 0)  # no new privileges, which a filter needs
+        everything = seccomp.Filter(default=seccomp.ALLOW)
+        everything.add(seccomp.NOTIFY, "reboot")
+        launcher._install_filter(seccomp.number_of("seccomp"), everything.compiled(), 8)
+        sys.exit(subprocess.call(sys.argv[1:]))
+    """
+    done = subprocess.run([sys.executable, "-c", script, *ARENA, "doctor"], capture_output=True, text=True)
+    assert done.stdout.endswith("The sandbox works here.\n"), done.stdout + done.stderr
