@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from textwrap import indent
 
 # Controls, the marks that reorder or break a line, and the surrogates of undecodable file names.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -15,6 +16,11 @@ def printable(text: str) -> str:
 def printable_lines(text: str) -> str:
     """Like `printable`, but line breaks and indentation stay."""
     return "\n".join(printable(line.expandtabs(4)) for line in text.replace("\r\n", "\n").split("\n"))
+
+
+def quoted(output: str, margin: str) -> str:
+    """What a bot wrote, set off so that no line of it can pass for arena's own."""
+    return indent(printable_lines(output.rstrip()), f"{margin}| ", lambda _: True)
 
 
 def folded(name: str) -> str:

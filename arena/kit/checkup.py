@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from textwrap import fill, indent
+from textwrap import fill
 
 from google.protobuf.json_format import MessageToJson
 
@@ -24,7 +24,7 @@ from arena.sandbox.grants import require_hidden
 from arena.sdk import View
 from arena.store.model import Settings
 from arena.testing import view_to_text
-from arena.text import counted, printable, printable_lines
+from arena.text import counted, printable, quoted
 
 _WIDTH = 80
 
@@ -87,7 +87,7 @@ class Checkup:
             return f"{explain_fault(self.name, fault, cause.match)}\n\n{again}\n\n{view}"
         lines = [f"{printable(self.name)} {printable(cause.detail)}. [{cause.kind}]"]
         if output := self._with_own_paths(cause.output, program).rstrip():
-            lines += ["  it wrote:", indent(printable_lines(output), "    | ", lambda _: True)]
+            lines += ["  it wrote:", quoted(output, "    ")]
         unbuilt = failed.stage == "handshake" and cause.kind == "crash" and not _is_python(program)
         if unbuilt and (program.folder / "README.md").is_file():
             lines += ["", "Arena never builds a bot. See its README.md for the build step."]

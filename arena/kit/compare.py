@@ -13,7 +13,7 @@ from arena.league.entrants import Entrant
 from arena.league.runner import play_schedule
 from arena.league.season import Season, Watcher, prepare_season
 from arena.league.workers import Workers
-from arena.manni.chance import SEATINGS, group_key, secret_from_seed
+from arena.manni.chance import SEATINGS, group_key, secret_from_seed, trial_key
 from arena.manni.record import Fault, MatchRecord
 from arena.referee.explain import explain_fault
 from arena.standings.sequential import ANYTHING, Lead, Verdict
@@ -128,7 +128,7 @@ def _why_absent(question: Question, season: Season, entry: Entry) -> str:
     label = printable(question.labels[entry.name])
     if entry.status == "disqualified":
         trial = entry.trials[0]
-        key = group_key(season.secret, [(entry.name, entry.digest)], trial.repeat)
+        key = trial_key(season.secret, entry.name, entry.digest, trial.repeat)
         first = _explained(question, trial, trial.faults[0], key)
         return f"{label} faulted in more than half of its trial matches, so it can't be compared.\n{first}"
     output = indent(printable_lines(entry.output.strip()), "  | ")

@@ -20,7 +20,6 @@ from arena.manni.chance import SEATINGS
 from arena.manni.record import ROUND_BYTES
 from arena.manni.rules import HAND_SIZE
 from arena.referee.plan import expected_decisions
-from arena.store import history
 from arena.store.folder import holds_run
 from arena.store.run import open_run
 
@@ -50,9 +49,7 @@ def estimate_league(
     """Try the bots and play for a few seconds, storing nothing."""
     with ExitStack() as stack:
         run = stack.enter_context(open_run(folder)) if holds_run(folder) and not fresh else None
-        if run and (changes := terms.changed_terms(league, run)):
-            if history.has_matches(run):
-                raise terms.refusal(league, folder, changes)
+        if run and terms.must_start_over(league, run):
             run = None
         # A secret of its own: a rehearsal must not show the bots the deals that will count.
         season = prepare_season(league.settings, secrets.token_bytes(16), entrants, run, workers, watcher)

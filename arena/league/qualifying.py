@@ -9,7 +9,7 @@ from arena.bots.usage import Usage
 from arena.league.dispatch import dispatch
 from arena.league.entrants import Entrant
 from arena.league.workers import Workers
-from arena.manni.chance import group_key
+from arena.manni.chance import trial_key
 from arena.referee.plan import TOLERATED, TRIALS, Report, Trials
 from arena.store.model import Entry, Settings
 
@@ -30,7 +30,7 @@ def qualify(
         if program is None:
             yield Verdict(Entry(name, "", "did-not-start", f"is unusable: {entrant.problem}"), Usage())
         else:
-            keys = [group_key(secret, [(name, program.digest)], number) for number in range(TRIALS)]
+            keys = [trial_key(secret, name, program.digest, number) for number in range(TRIALS)]
             jobs.append(Trials(settings.rules, settings.limits, {name: program}, keys))
     for job, report in dispatch(workers, lambda: jobs.popleft() if jobs else None):
         assert isinstance(job, Trials)

@@ -15,7 +15,6 @@ from arena.league.season import Watcher, prepare_season, tell_of_absentees
 from arena.league.workers import Workers
 from arena.manni.chance import match_id
 from arena.referee.plan import Report, Shift
-from arena.store import history
 from arena.store.folder import adopt_copy, append_log, holds_run, locked, log_path, move_aside
 from arena.store.writer import Writer, create_database, open_writer
 
@@ -35,7 +34,8 @@ def run_league(
         if not holds_run(folder):
             create_database(folder, league.settings, terms.new_secret(league), seeded=league.seed is not None)
         with open_writer(folder, sandboxed=workers.sandboxed) as writer:
-            _settle_terms(league, folder, writer)
+            if terms.must_start_over(league, writer.read()):
+                writer.start_over(league.settings, terms.new_secret(league), seeded=league.seed is not None)
             kept = [replace(e, program=adopt_copy(folder, e.program)) if e.program else e for e in entrants]
             run = writer.read()
             if warning := terms.signs_of_another_league(league, entrants, run):
@@ -81,14 +81,6 @@ def play_schedule(planner: Planner, workers: Workers) -> Iterator[Report]:
             del finished[id(shift)]
             planner.give_back(report.unplayed)
         yield report
-
-
-def _settle_terms(league: League, folder: Path, writer: Writer) -> None:
-    run = writer.read()
-    if changes := terms.changed_terms(league, run):
-        if history.has_matches(run):
-            raise terms.refusal(league, folder, changes)
-        writer.start_over(league.settings, terms.new_secret(league), seeded=league.seed is not None)
 
 
 def _store_verdict(folder: Path, writer: Writer, verdict: Verdict) -> None:

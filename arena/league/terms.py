@@ -11,6 +11,7 @@ from arena.limits import Limits
 from arena.manni.chance import secret_from_seed
 from arena.sandbox.grants import require_hidden
 from arena.shipped import SAMPLE_BOTS
+from arena.store.history import has_matches
 from arena.store.run import Run
 from arena.text import counted, printable
 
@@ -19,7 +20,7 @@ def new_secret(league: League) -> bytes:
     return secrets.token_bytes(16) if league.seed is None else secret_from_seed(league.seed)
 
 
-def changed_terms(league: League, run: Run) -> list[str]:
+def _changed_terms(league: League, run: Run) -> list[str]:
     """The settings that differ from those which the run's matches were played under."""
     changes = []
     was, now = run.settings, league.settings
@@ -38,12 +39,16 @@ def changed_terms(league: League, run: Run) -> list[str]:
     return changes
 
 
-def refusal(league: League, folder: Path, changes: list[str]) -> InputError:
-    return InputError(
-        f"{league.path} no longer agrees with the matches in {folder}: {'; '.join(changes)}.\n"
-        "If it is another league, give it a run of its own with --out. Otherwise change it back, or start "
-        "again with --fresh, which moves the old run aside."
-    )
+def must_start_over(league: League, run: Run) -> bool:
+    """Whether the terms have changed. Once the run has a match, that is an InputError."""
+    changes = _changed_terms(league, run)
+    if changes and has_matches(run):
+        raise InputError(
+            f"{league.path} no longer agrees with the matches in {run.folder}: {'; '.join(changes)}.\n"
+            "If it is another league, give it a run of its own with --out. Otherwise change it back, or "
+            "start again with --fresh, which moves the old run aside."
+        )
+    return bool(changes)
 
 
 def signs_of_another_league(league: League, entrants: Sequence[Entrant], run: Run) -> str | None:

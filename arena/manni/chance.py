@@ -45,6 +45,11 @@ def group_key(secret: bytes, trio: Iterable[tuple[str, str]], repeat: int) -> by
     return derive(secret, f"group {repeat}{bots}")
 
 
+def trial_key(secret: bytes, name: str, digest: str, number: int) -> bytes:
+    """The key of one of a bot's trial matches: that of a group with the bot alone."""
+    return group_key(secret, [(name, digest)], number)
+
+
 def group_id(key: bytes) -> str:
     return derive(key, "group id", 8).hex()
 

@@ -1,11 +1,9 @@
 """A fault and its position, in words for the bot's author."""
 
-from textwrap import indent
-
 from arena.manni.cards import CARDS, spelt
 from arena.manni.match import Match
 from arena.manni.record import Fault
-from arena.text import printable, printable_lines
+from arena.text import printable, quoted
 
 
 def explain_fault(name: str, fault: Fault, match: Match) -> str:
@@ -16,7 +14,7 @@ def explain_fault(name: str, fault: Fault, match: Match) -> str:
     lines.append(f"  where:   round {now.number + 1}, {when}, seat {now.turn}")
     lines += (f"  {label + ':':<8} {text}" for label, text in _position(match))
     if fault.output.strip():
-        lines += ["  it wrote:", indent(printable_lines(fault.output.rstrip()), "    | ", lambda _: True)]
+        lines += ["  it wrote:", quoted(fault.output, "    ")]
     return "\n".join(lines)
 
 

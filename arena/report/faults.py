@@ -4,14 +4,13 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from textwrap import indent
 
 from arena.manni.record import Fault, MatchRecord
 from arena.referee.explain import explain_fault
 from arena.store.folder import log_path
 from arena.store.model import Entry
 from arena.store.run import Run
-from arena.text import counted, printable, printable_lines
+from arena.text import counted, printable, quoted
 
 
 @dataclass
@@ -60,7 +59,7 @@ def _heading(entry: Entry, tally: _Tally, restarts: int) -> str:
     title = f"== {printable(entry.name)}: "
     if entry.status != "ok":
         words = f"{title}{entry.status}\nIt {printable(entry.detail).rstrip('.')}."
-        output = indent(printable_lines(entry.output.rstrip()), "  | ", lambda _: True)
+        output = quoted(entry.output, "  ")
         return f"{words} The end of its output:\n{output}" if output else words
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in tally.kinds.most_common())
     parts = [counted(tally.kinds.total(), "fault") + f" ({kinds})" * bool(kinds)]

@@ -137,13 +137,13 @@ class ConfinedGroup(Group):
 
     def allows(self, call: int, arguments: list[int]) -> bool:
         """Judge a call that the filter sent to the gate."""
-        self.cpu_seconds()
+        self.cpu_seconds()  # which also brings the members up to date
         if call == number_of("exit_group"):
             return True
         if call in (number_of("kill"), number_of("tgkill")):
             target = ctypes.c_int(arguments[0]).value
             number = ctypes.c_int(arguments[1 if call == number_of("kill") else 2]).value
-            own = (0, -self.leader.pid, *procfs.members(self.leader.pid))
+            own = (0, -self.leader.pid, *self._members)
             return number != signal.SIGCONT and target in own
         self.refused_a_process = True
         return False

@@ -143,7 +143,7 @@ class Run:
         raise InputError(f"{self.folder} has no match {printable(prefix)}. `arena matches` lists them.")
 
     def trial_key(self, entry: Entry, trial: MatchRecord) -> bytes:
-        return chance.group_key(self.secret, [(entry.name, entry.digest)], trial.repeat)
+        return chance.trial_key(self.secret, entry.name, entry.digest, trial.repeat)
 
     def select(self, where: str, **values: object) -> Iterator[tuple[MatchRecord, list[tuple[str, str]]]]:
         """Matches in order of id, each with its trio's names and content hashes."""
