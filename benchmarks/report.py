@@ -25,7 +25,8 @@ from arena.manni import chance
 from arena.manni.match import Match
 from arena.manni.record import Fault, MatchRecord, pack_rounds
 from arena.manni.rules import SEATS, Rules, winners
-from arena.store.model import Entry, Settings
+from arena.model.entry import Entry
+from arena.model.settings import Settings
 from arena.store.writer import create_database, open_writer
 
 MATCHES = 100_000

@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from arena.league.workers import usable_cores
 from arena.limits import size
 from arena.store.database import FILE_NAME
 from arena.store.run import open_run
+from arena.workers.local import usable_cores
 from benchmarks.leagues import family_of, instant, measure, resident, run_command
 
 _THINKING = 0.005

@@ -19,8 +19,9 @@ from tempfile import TemporaryDirectory
 
 from tabulate import tabulate
 
+from arena.model.entry import Entry
+from arena.model.settings import Settings
 from arena.store.database import FILE_NAME
-from arena.store.model import Entry, Settings
 from arena.store.writer import create_database, open_writer
 
 FILL = """

@@ -14,9 +14,9 @@ def command(
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Try a bot on awkward positions and a few matches. Any fault fails it."""
-    from arena.bots.snapshot import default_name, locate
+    from arena.config.bot_paths import default_name, locate
+    from arena.config.league_file import load_league
     from arena.kit.checkup import Checkup
-    from arena.league.config import load_league
 
     source = locate(bot, Path())
     terms = load_league(league) if league else None

@@ -34,15 +34,15 @@ def command(
     """Play two bots until it is known which is stronger."""
     from dataclasses import replace
 
-    from arena.bots.snapshot import locate
     from arena.cli.progress import watching
+    from arena.config.bot_paths import locate
+    from arena.config.league_file import load_league
     from arena.kit.compare import ROLES, Question, compare
-    from arena.league.config import load_league
-    from arena.league.workers import local_workers, usable_cores
     from arena.manni.chance import SEATINGS
     from arena.manni.rules import HAND_SIZE
+    from arena.model.settings import Settings
     from arena.sandbox.grants import require_hidden
-    from arena.store.model import Settings
+    from arena.workers.local import local_workers, usable_cores
 
     if not 0 <= margin < HAND_SIZE:
         raise InputError(f"--margin is {margin:g}, but must be 0 or more and under {HAND_SIZE}. Try 0.05.")

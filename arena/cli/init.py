@@ -12,7 +12,7 @@ def command(
     """Start a league: write a league.yaml that runs as it is."""
     import shlex
 
-    from arena.league.starter import write_starter
+    from arena.config.starter import write_starter
     from arena.text import printable
 
     path = write_starter(folder)

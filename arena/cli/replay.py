@@ -20,8 +20,8 @@ def command(
 
     from arena.errors import InputError
     from arena.report.transcript import KEY, Transcript
+    from arena.store.complete_groups import lacks_seatings
     from arena.store.run import open_run
-    from arena.store.whole import lacks_seatings
 
     if summary and round_number is not None:
         raise InputError("--summary covers the whole match, so it can't go with --round.")

@@ -60,27 +60,27 @@ def _play(
     from tempfile import TemporaryDirectory
 
     from arena.cli.progress import watching
-    from arena.league import terms, workers
-    from arena.league.config import load_league
-    from arena.league.entrants import gather
+    from arena.config.league_file import load_league
+    from arena.intake.entrants import gather
+    from arena.league import resume_checks
     from arena.league.estimate import estimate_league
     from arena.league.runner import run_league
-    from arena.league.trios import match_count
+    from arena.schedule.trios import match_count
+    from arena.workers.local import local_workers, usable_cores
+    from arena.workers.pool import Workers as Pool
 
     league = load_league(path)
-    terms.require_apart(league, folder, sandboxed=sandboxed)
+    resume_checks.require_apart(league, folder, sandboxed=sandboxed)
     with ExitStack() as stack:
         copies = Path(stack.enter_context(TemporaryDirectory(prefix="arena-copies-")))
         entrants = gather(league, copies)
         match_count(sum(entrant.program is not None for entrant in entrants), league.settings)
         watcher = stack.enter_context(watching())
-        pool: workers.Workers
+        pool: Pool
         if cluster is None:
-            pool = stack.enter_context(
-                workers.local_workers(count or workers.usable_cores(), sandboxed=sandboxed)
-            )
+            pool = stack.enter_context(local_workers(count or usable_cores(), sandboxed=sandboxed))
         else:
-            from arena.league.cluster import cluster_workers
+            from arena.workers.cluster import cluster_workers
 
             pool = stack.enter_context(cluster_workers(cluster, watcher.say, sandboxed=sandboxed))
         if dry_run:

@@ -22,10 +22,10 @@ def command(
     """Check a bot, then copy it into a league's submissions folder."""
     import shlex
 
-    from arena.bots.snapshot import default_name, locate
+    from arena.config.bot_paths import default_name, locate
+    from arena.config.league_file import load_league
     from arena.kit.checkup import Checkup
     from arena.kit.submit import Submission
-    from arena.league.config import load_league
     from arena.text import printable
 
     source, league = locate(bot, Path()), load_league(to)

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from arena.bots.failure import BotFailure
-from arena.bots.program import Program
 from arena.kit.examiner import Examiner, Faulted, Seat, WatchedClient, new_match
 from arena.kit.positions import Position, awkward_positions
 from arena.limits import Limits, duration, size
 from arena.manni.rules import HAND_SIZE, Rules
+from arena.model.program import Program
+from arena.referee.failure import BotFailure
 from arena.sandbox.supervisor import supervise
 from arena.text import counted
 

@@ -12,17 +12,17 @@ from textwrap import fill
 
 from google.protobuf.json_format import MessageToJson
 
-from arena.bots.manifest import SCRIPT
-from arena.bots.program import Program
-from arena.bots.snapshot import snapshot
+from arena.config.league_file import League
 from arena.errors import ArenaError
+from arena.intake.entry_point import SCRIPT
+from arena.intake.snapshot import snapshot
 from arena.kit.check import CheckFailed, Finding, check
 from arena.kit.examiner import Faulted
-from arena.league.config import League
+from arena.model.program import Program
+from arena.model.settings import Settings
 from arena.referee.explain import explain_fault
 from arena.sandbox.grants import require_hidden
 from arena.sdk import View
-from arena.store.model import Settings
 from arena.testing import view_to_text
 from arena.text import counted, printable, quoted
 

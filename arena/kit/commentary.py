@@ -6,14 +6,14 @@ from arena.kit.person import held
 from arena.manni.cards import CARDS
 from arena.manni.round import Round
 from arena.manni.rules import winning_position
-from arena.referee.table import Table
+from arena.referee.referee_table import RefereeTable
 from arena.text import counted
 
 
 class Commentary:
     """One action can move a match on by many cards, so this follows the state and not the actions."""
 
-    def __init__(self, table: Table, seat: int) -> None:
+    def __init__(self, table: RefereeTable, seat: int) -> None:
         self._table = table
         self._names = table.seats
         self._seat = seat
@@ -50,7 +50,7 @@ class Commentary:
         print(f"  Scores:  {self._by_seat(match.scores)}")
         if not now.asking:
             print(f"  Tricks:  {self._by_seat(now.tricks)}")
-            print(f"  Table:   {self._plays(now, len(now.plays) // 3) or 'your lead'}")
+            print(f"  RefereeTable:   {self._plays(now, len(now.plays) // 3) or 'your lead'}")
         print(f"  Hand:    {held(now.hands[self._seat])}")
 
     def end(self) -> None:

@@ -7,18 +7,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
 
-from arena.bots.snapshot import snapshot
 from arena.errors import ArenaError
-from arena.league.entrants import Entrant
+from arena.intake.snapshot import snapshot
 from arena.league.runner import play_schedule
-from arena.league.season import Season, Watcher, prepare_season
-from arena.league.workers import Workers
+from arena.league.season import Season, prepare_season
 from arena.manni.chance import SEATINGS, group_key, secret_from_seed, trial_key
 from arena.manni.record import Fault, MatchRecord
+from arena.model.entrant import Entrant
+from arena.model.entry import Entry
+from arena.model.settings import Settings
+from arena.model.watcher import Watcher
 from arena.referee.explain import explain_fault
 from arena.standings.sequential import ANYTHING, Lead, Verdict
-from arena.store.model import Entry, Settings
 from arena.text import printable, printable_lines
+from arena.workers.pool import Workers
 
 ROLES = ("new", "old", "field")
 """The bots play under these names, so their own may be the same."""

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 from copy import deepcopy
 from random import Random
 
-from arena.bots.client import BotClient
-from arena.bots.failure import BotFailure
-from arena.bots.program import Program
 from arena.kit.positions import SECRET, random_action
 from arena.limits import Limits
 from arena.manni import chance
 from arena.manni.match import Match
 from arena.manni.record import Fault
 from arena.manni.rules import Rules
+from arena.model.program import Program
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.briefing import Briefing
 from arena.protocol.replies import Answer
-from arena.referee.plan import Fixture
+from arena.referee.client import BotClient
+from arena.referee.failure import BotFailure
+from arena.referee.jobs import Fixture
 from arena.referee.player import Player
-from arena.referee.table import Table
+from arena.referee.referee_table import RefereeTable
 from arena.sandbox.supervisor import Supervisor
 
 _STAGGER = 5  # decisions between the openings of matches, so that they are at different tricks and trumps
@@ -60,7 +60,7 @@ class WatchedClient(BotClient):
         return answers
 
 
-class Seat(Table):
+class Seat(RefereeTable):
     """A table at which the bot has one seat, and seeded random play has the others."""
 
     def __init__(self, label: str, match: Match, seat: int, copy: int = 0) -> None:

@@ -6,18 +6,19 @@ from contextlib import ExitStack
 from pathlib import Path
 from textwrap import indent
 
-from arena.bots.client import BotClient
-from arena.bots.failure import BotFailure
-from arena.bots.snapshot import default_name, locate, snapshot
+from arena.config.bot_paths import default_name, locate
 from arena.errors import ArenaError
+from arena.intake.snapshot import snapshot
 from arena.kit.commentary import Commentary
 from arena.kit.person import ask_card, ask_exchange
 from arena.limits import Limits
 from arena.manni import chance
 from arena.manni.rules import SEATS, Rules
-from arena.referee.plan import Fixture
+from arena.referee.client import BotClient
+from arena.referee.failure import BotFailure
+from arena.referee.jobs import Fixture
 from arena.referee.player import Player
-from arena.referee.table import Table
+from arena.referee.referee_table import RefereeTable
 from arena.sandbox.supervisor import supervise
 from arena.text import folded, printable
 
@@ -41,7 +42,7 @@ def play(bots: Sequence[str], seat: int, rules: Rules, seed: str | None, *, sand
             client = stack.enter_context(BotClient(supervisor, program, rules, limits))
             _start(client, names[other])
             players[other] = Player(client, limits)
-        _play_out(Table(fixture, rules, limits.max_faults), seat, players)
+        _play_out(RefereeTable(fixture, rules, limits.max_faults), seat, players)
 
 
 def _distinct(names: list[str]) -> list[str]:
@@ -58,7 +59,7 @@ def _start(client: BotClient, name: str) -> None:
         raise ArenaError(f"{name} did not start: it {failure.detail}.\n{wrote}".rstrip()) from None
 
 
-def _play_out(table: Table, seat: int, players: Mapping[int, Player]) -> None:
+def _play_out(table: RefereeTable, seat: int, players: Mapping[int, Player]) -> None:
     commentary = Commentary(table, seat)
     commentary.begin()
     while not table.match.is_over:

@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from arena.bots.manifest import starter
 from arena.errors import InputError
+from arena.intake.entry_point import starter
 from arena.shipped import PROTO
 from arena.text import folded
 from arena.typed.spelling import shown

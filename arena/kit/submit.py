@@ -9,12 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
-from arena.bots.program import Program
-from arena.bots.snapshot import snapshot
+from arena.config.league_file import League
 from arena.errors import ArenaError, InputError
-from arena.league.config import League
-from arena.league.entrants import find_entry
-from arena.league.names import checked_entry_name
+from arena.intake.entrants import checked_entry_name, find_entry
+from arena.intake.snapshot import snapshot
+from arena.model.program import Program
 from arena.text import folded
 from arena.typed.spelling import shown
 

@@ -1,1 +1,1 @@
-"""From a league file to stored matches: settings, schedule, and shifts on workers."""
+"""The loop that joins the rest: admit, schedule, play, store."""

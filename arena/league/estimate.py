@@ -8,20 +8,21 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from arena.bots.usage import Usage
-from arena.league import terms
-from arena.league.config import League
-from arena.league.entrants import Entrant
-from arena.league.planner import Planner, starting_seconds, thinking_seconds
+from arena.config.league_file import League
+from arena.league import resume_checks
 from arena.league.runner import play_schedule
-from arena.league.season import Season, Watcher, prepare_season, tell_of_absentees
-from arena.league.workers import Workers
+from arena.league.season import Season, prepare_season, tell_of_absentees
 from arena.manni.chance import SEATINGS
 from arena.manni.record import ROUND_BYTES
 from arena.manni.rules import HAND_SIZE
-from arena.referee.plan import expected_decisions
+from arena.model.entrant import Entrant
+from arena.model.usage import Usage
+from arena.model.watcher import Watcher
+from arena.referee.jobs import expected_decisions
 from arena.store.folder import holds_run
 from arena.store.run import open_run
+from arena.workers.pool import Workers
+from arena.workers.shift_planner import Planner, starting_seconds, thinking_seconds
 
 _SAMPLE_SECONDS = 3.0
 _ROW_BYTES = 200  # of a stored match, besides its rounds
@@ -49,7 +50,7 @@ def estimate_league(
     """Try the bots and play for a few seconds, storing nothing."""
     with ExitStack() as stack:
         run = stack.enter_context(open_run(folder)) if holds_run(folder) and not fresh else None
-        if run and terms.must_start_over(league, run):
+        if run and resume_checks.must_start_over(league, run):
             run = None
         # A secret of its own: a rehearsal must not show the bots the deals that will count.
         season = prepare_season(league.settings, secrets.token_bytes(16), entrants, run, workers, watcher)

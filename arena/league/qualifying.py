@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from arena.bots.usage import Usage
-from arena.league.dispatch import dispatch
-from arena.league.entrants import Entrant
-from arena.league.workers import Workers
 from arena.manni.chance import trial_key
-from arena.referee.plan import TOLERATED, TRIALS, Report, Trials
-from arena.store.model import Entry, Settings
+from arena.model.entrant import Entrant
+from arena.model.entry import Entry
+from arena.model.settings import Settings
+from arena.model.usage import Usage
+from arena.referee.jobs import TOLERATED, TRIALS, JobReport, Trials
+from arena.workers.dispatch import dispatch
+from arena.workers.pool import Workers
 
 
-class Verdict(NamedTuple):
+class TrialOutcome(NamedTuple):
     entry: Entry
     usage: Usage
     output: bytes = b""
@@ -22,13 +23,13 @@ class Verdict(NamedTuple):
 
 def qualify(
     entrants: Sequence[Entrant], settings: Settings, secret: bytes, workers: Workers
-) -> Iterator[Verdict]:
+) -> Iterator[TrialOutcome]:
     """One verdict for each entrant, in the order in which they are reached."""
     jobs: deque[Trials] = deque()
     for entrant in entrants:
         name, program = entrant.name, entrant.program
         if program is None:
-            yield Verdict(Entry(name, "", "did-not-start", f"is unusable: {entrant.problem}"), Usage())
+            yield TrialOutcome(Entry(name, "", "did-not-start", f"is unusable: {entrant.problem}"), Usage())
         else:
             keys = [trial_key(secret, name, program.digest, number) for number in range(TRIALS)]
             jobs.append(Trials(settings.rules, settings.limits, {name: program}, keys))
@@ -40,7 +41,7 @@ def qualify(
             yield _verdict(job, report)
 
 
-def _verdict(trials: Trials, report: Report) -> Verdict:
+def _verdict(trials: Trials, report: JobReport) -> TrialOutcome:
     ((name, program),) = trials.programs.items()
     entry = Entry(name, program.digest, "ok", trials=tuple(report.records))
     if report.no_start:
@@ -52,4 +53,4 @@ def _verdict(trials: Trials, report: Report) -> Verdict:
         )
         entry = replace(entry, status="disqualified", detail=detail)
     usage = replace(report.usage[name], restarts=0)  # trials count for nothing
-    return Verdict(entry, usage, report.output.get(name, b""))
+    return TrialOutcome(entry, usage, report.output.get(name, b""))

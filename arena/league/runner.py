@@ -5,18 +5,20 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from arena.league import terms
-from arena.league.config import League
-from arena.league.dispatch import dispatch
-from arena.league.entrants import Entrant
-from arena.league.planner import Planner
-from arena.league.qualifying import Verdict
-from arena.league.season import Watcher, prepare_season, tell_of_absentees
-from arena.league.workers import Workers
+from arena.config.league_file import League
+from arena.intake.snapshot import adopt_copy
+from arena.league import resume_checks
+from arena.league.qualifying import TrialOutcome
+from arena.league.season import prepare_season, tell_of_absentees
 from arena.manni.chance import match_id
-from arena.referee.plan import Report, Shift
-from arena.store.folder import adopt_copy, append_log, holds_run, locked, log_path, move_aside
+from arena.model.entrant import Entrant
+from arena.model.watcher import Watcher
+from arena.referee.jobs import JobReport, Shift
+from arena.store.folder import append_log, holds_run, locked, log_path, move_aside
 from arena.store.writer import Writer, create_database, open_writer
+from arena.workers.dispatch import dispatch
+from arena.workers.pool import Workers
+from arena.workers.shift_planner import Planner
 
 
 def run_league(
@@ -32,13 +34,17 @@ def run_league(
         watcher.say(f"The old run is now {move_aside(folder)}.")
     with locked(folder):
         if not holds_run(folder):
-            create_database(folder, league.settings, terms.new_secret(league), seeded=league.seed is not None)
+            create_database(
+                folder, league.settings, resume_checks.new_secret(league), seeded=league.seed is not None
+            )
         with open_writer(folder, sandboxed=workers.sandboxed) as writer:
-            if terms.must_start_over(league, writer.read()):
-                writer.start_over(league.settings, terms.new_secret(league), seeded=league.seed is not None)
+            if resume_checks.must_start_over(league, writer.read()):
+                writer.start_over(
+                    league.settings, resume_checks.new_secret(league), seeded=league.seed is not None
+                )
             kept = [replace(e, program=adopt_copy(folder, e.program)) if e.program else e for e in entrants]
             run = writer.read()
-            if warning := terms.signs_of_another_league(league, entrants, run):
+            if warning := resume_checks.signs_of_another_league(league, entrants, run):
                 watcher.say(warning)
             season = prepare_season(
                 league.settings,
@@ -64,7 +70,7 @@ def run_league(
                 watcher.advance(len(report.records))
 
 
-def play_schedule(planner: Planner, workers: Workers) -> Iterator[Report]:
+def play_schedule(planner: Planner, workers: Workers) -> Iterator[JobReport]:
     """Every match is in exactly one report, whichever workers are lost on the way."""
     finished: dict[int, set[str]] = {}
     for shift, report in dispatch(workers, planner.next_shift):
@@ -83,7 +89,7 @@ def play_schedule(planner: Planner, workers: Workers) -> Iterator[Report]:
         yield report
 
 
-def _store_verdict(folder: Path, writer: Writer, verdict: Verdict) -> None:
+def _store_verdict(folder: Path, writer: Writer, verdict: TrialOutcome) -> None:
     entry, usage, output = verdict
     writer.add_trials(entry, usage)
     if output:

@@ -2,34 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
-from arena.bots.program import Program
-from arena.bots.usage import Usage
 from arena.errors import ArenaError
-from arena.league.entrants import Entrant
-from arena.league.planner import Planner
-from arena.league.qualifying import Verdict, qualify
-from arena.league.trios import schedule_trios
-from arena.league.workers import Workers
+from arena.league.qualifying import TrialOutcome, qualify
+from arena.model.entrant import Entrant
+from arena.model.entry import Entry
+from arena.model.group import Trio
+from arena.model.program import Program
+from arena.model.settings import Settings
+from arena.model.usage import Usage
+from arena.model.watcher import Watcher
+from arena.schedule.trios import schedule_trios
 from arena.store import history
-from arena.store.model import Entry, Settings
 from arena.store.run import Run
-from arena.store.writer import Trio
 from arena.text import counted, printable
+from arena.workers.pool import Workers
+from arena.workers.shift_planner import Planner
 
 _LAST_LINES = 4
-
-
-class Watcher(Protocol):
-    """Shows the user how far things are."""
-
-    def begin(self, task: str, unit: tuple[str, str], done: int, total: int) -> None:
-        """`unit` is a noun and its plural."""
-
-    def advance(self, steps: int) -> None: ...
-
-    def say(self, text: str) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -61,12 +51,12 @@ def prepare_season(
     run: Run | None,
     workers: Workers,
     watcher: Watcher,
-    keep: Callable[[Verdict], None] = lambda _: None,
+    keep: Callable[[TrialOutcome], None] = lambda _: None,
 ) -> Season:
     """Try the bots that `run` has not tried, and schedule those that qualify. `keep` gets new verdicts."""
     tried = history.tried(run, sandboxed=workers.sandboxed) if run else {}
     known = {
-        each.name: Verdict(*tried[each.name, each.program.digest])
+        each.name: TrialOutcome(*tried[each.name, each.program.digest])
         for each in entrants
         if each.program and (each.name, each.program.digest) in tried
     }

@@ -1,14 +1,14 @@
 """Judging stored matches again, on deals derived afresh from the run's secret."""
 
-from arena.bots.failure import BotFailure
 from arena.errors import ArenaError
 from arena.manni import chance
 from arena.manni.record import MatchRecord, RoundRecord
 from arena.manni.rules import SEATS
-from arena.referee.plan import Fixture
-from arena.referee.table import Table
+from arena.model.settings import Settings
+from arena.referee.failure import BotFailure
+from arena.referee.jobs import Fixture
+from arena.referee.referee_table import RefereeTable
 from arena.store.audit import check_pages, every_match
-from arena.store.model import Settings
 from arena.store.run import Run
 from arena.text import printable
 
@@ -38,7 +38,7 @@ def _judge(record: MatchRecord, key: bytes, settings: Settings) -> None:
     fixture = Fixture(key, (first, second, third), record.repeat, record.seating)
     if (record.id, record.group) != (chance.match_id(key, record.seating), chance.group_id(key)):
         raise _Wrong("its id does not follow from the run's secret, its bots and its seating")
-    table = Table(fixture, settings.rules, settings.limits.max_faults)
+    table = RefereeTable(fixture, settings.rules, settings.limits.max_faults)
     for stored in record.rounds:
         if table.match.is_over and len(table.match.finished) == stored.number:
             raise _Wrong(f"it goes on after round {stored.number}, which ended it")
@@ -56,7 +56,7 @@ def _judge(record: MatchRecord, key: bytes, settings: Settings) -> None:
             raise _Wrong(f"its {field.replace('_', ' ')} should be {getattr(again, field)}")
 
 
-def _replay(table: Table, stored: RoundRecord, record: MatchRecord) -> None:
+def _replay(table: RefereeTable, stored: RoundRecord, record: MatchRecord) -> None:
     match = table.match
     while match.round.number == stored.number and not match.is_over:
         now, faults = match.round, len(table.faults)

@@ -1,6 +1,6 @@
 """How many matches one bot may have open: it may keep state for each, and their number is not its fault."""
 
-from arena.bots.client import BotClient
+from arena.referee.client import BotClient
 
 _SHARE_OF_MEMORY = 0.4  # the rest is for state that grows as a match goes on
 

@@ -3,14 +3,14 @@
 import time
 from collections.abc import Sequence
 
-from arena.bots.client import BotClient
-from arena.bots.failure import BotFailure
 from arena.limits import Limits
 from arena.manni.match import PLAYS_ASKED
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.briefing import ended
 from arena.referee.capacity import Capacity
-from arena.referee.table import Table
+from arena.referee.client import BotClient
+from arena.referee.failure import BotFailure
+from arena.referee.referee_table import RefereeTable
 
 MAX_BATCH = 1024
 _SHARE_OF_LIMIT = 0.1  # of move_time, that a batch is meant to take
@@ -48,11 +48,11 @@ class Player:
                 return None
         return self._failed_starts[-1]
 
-    def forget(self, table: Table, seat: int) -> None:
+    def forget(self, table: RefereeTable, seat: int) -> None:
         """Tell the bot, with its next call, that a match has ended."""
         self._ended.append(table.briefing.match_keys[seat])
 
-    def ask(self, tables: Sequence[Table]) -> None:
+    def ask(self, tables: Sequence[RefereeTable]) -> None:
         """Make one call for at most `batch` tables that wait for this bot.
 
         Nobody is at fault, and the tables still wait, if a call for several fails as a whole or the bot

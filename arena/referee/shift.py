@@ -5,14 +5,14 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 
-from arena.bots.client import BotClient
-from arena.bots.usage import Usage
 from arena.manni.chance import SEATINGS
 from arena.manni.record import MatchRecord
 from arena.manni.rules import LEFT_OF
-from arena.referee.plan import Fixture, Report, Shift, expected_decisions
+from arena.model.usage import Usage
+from arena.referee.client import BotClient
+from arena.referee.jobs import Fixture, JobReport, Shift, expected_decisions
 from arena.referee.player import MAX_BATCH, Player
-from arena.referee.table import Table
+from arena.referee.referee_table import RefereeTable
 from arena.sandbox.supervisor import Supervisor
 
 _REPORT_SECONDS = 0.5
@@ -32,13 +32,13 @@ class _Desk:
         """Matches that wait because the bot can have no more of them open."""
 
 
-class _SeatedTable(Table):
+class _SeatedTable(RefereeTable):
     __slots__ = ("desks", "serial")
     desks: list[_Desk]
     serial: int
 
 
-def play_shift(shift: Shift, supervisor: Supervisor) -> Iterator[Report]:
+def play_shift(shift: Shift, supervisor: Supervisor) -> Iterator[JobReport]:
     """Yield reports as matches finish. The bots are gone before the last one."""
     with ExitStack() as stack:
         clients = {
@@ -57,9 +57,11 @@ def play_shift(shift: Shift, supervisor: Supervisor) -> Iterator[Report]:
     yield last
 
 
-def report_of(clients: Mapping[str, BotClient], records: list[MatchRecord], seconds: float = 0.0) -> Report:
+def report_of(
+    clients: Mapping[str, BotClient], records: list[MatchRecord], seconds: float = 0.0
+) -> JobReport:
     """Take what the bots have used and printed since the last report."""
-    report = Report(records, seconds=seconds)
+    report = JobReport(records, seconds=seconds)
     for name, client in clients.items():
         if client.usage != Usage():
             report.usage[name], client.usage = client.usage, Usage()

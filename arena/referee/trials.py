@@ -2,19 +2,19 @@
 
 from random import Random
 
-from arena.bots.client import BotClient
-from arena.bots.failure import BotFailure
 from arena.manni.record import MatchRecord
-from arena.referee.plan import TOLERATED, Fixture, Report, Trials
+from arena.referee.client import BotClient
+from arena.referee.failure import BotFailure
+from arena.referee.jobs import TOLERATED, Fixture, JobReport, Trials
 from arena.referee.player import Player
+from arena.referee.referee_table import RefereeTable
 from arena.referee.shift import report_of
-from arena.referee.table import Table
 from arena.sandbox.supervisor import Supervisor
 
 _ROUNDS = 2
 
 
-def play_trials(trials: Trials, supervisor: Supervisor) -> Report:
+def play_trials(trials: Trials, supervisor: Supervisor) -> JobReport:
     """The report's records are the trials in which the bot faulted. Each ends at its first fault."""
     ((name, program),) = trials.programs.items()
     faulted: list[MatchRecord] = []
@@ -39,7 +39,7 @@ def play_trials(trials: Trials, supervisor: Supervisor) -> Report:
 def _play(trials: Trials, number: int, name: str, player: Player) -> MatchRecord:
     key, rules = trials.keys[number], trials.rules
     fixture = Fixture(key, (name, f"{name}'s opponent 1", f"{name}'s opponent 2"), number, number)
-    table = Table(fixture, rules._replace(max_rounds=min(_ROUNDS, rules.max_rounds)), max_faults=1)
+    table = RefereeTable(fixture, rules._replace(max_rounds=min(_ROUNDS, rules.max_rounds)), max_faults=1)
     seat, rng = table.seats.index(name), Random(key)
     while not table.match.is_over:
         now = table.match.round

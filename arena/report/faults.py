@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from arena.manni.record import Fault, MatchRecord
+from arena.model.entry import Entry
 from arena.referee.explain import explain_fault
 from arena.store.folder import log_path
-from arena.store.model import Entry
 from arena.store.run import Run
 from arena.text import counted, printable, quoted
 

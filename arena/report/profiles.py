@@ -11,9 +11,9 @@ from arena.manni.chance import SEATINGS
 from arena.manni.record import Fault, FaultKind
 from arena.manni.rules import HAND_SIZE, SEATS
 from arena.report import story
+from arena.store.complete_groups import round_outcomes
 from arena.store.results import Results
 from arena.store.run import Run
-from arena.store.whole import round_outcomes
 
 _TOOK, _KEPT, _NOT_ASKED = range(3)
 _ROLE_NAMES = ("Took the manni", "Kept its hand", "Was not asked")
@@ -37,7 +37,7 @@ class Role(NamedTuple):
     points: float | None
 
 
-class Faulted(NamedTuple):
+class FaultedMatch(NamedTuple):
     match: str
     group: int
     """An index into `Results`."""
@@ -52,7 +52,7 @@ class Profile:
     tricks: list[float]
     """The share of its rounds in which it took no trick, one trick, and so on."""
     fault_counts: Counter[FaultKind] = field(default_factory=Counter)
-    faulted: list[Faulted] = field(default_factory=list)
+    faulted: list[FaultedMatch] = field(default_factory=list)
     """Its first fault of each kind in each match. The first of every kind comes before the second of any."""
 
     @property
@@ -123,7 +123,7 @@ def _tally_rounds(run: Run, results: Results) -> NDArray[np.int64]:
 
 def _add_faults(run: Run, results: Results, profiles: dict[str, Profile]) -> None:
     groups = group_numbers(results)
-    queued: list[tuple[int, str, Faulted]] = []
+    queued: list[tuple[int, str, FaultedMatch]] = []
     for record in run.matches(faulted=True):
         group = groups.get((*sorted(record.seats), record.repeat))
         if group is None:
@@ -135,7 +135,7 @@ def _add_faults(run: Run, results: Results, profiles: dict[str, Profile]) -> Non
             counts[fault.kind] += 1
             if (name, fault.kind) not in seen:
                 seen.add((name, fault.kind))
-                faulted = Faulted(record.id, group, fault._replace(output=""))
+                faulted = FaultedMatch(record.id, group, fault._replace(output=""))
                 queued.append((counts[fault.kind], name, faulted))
     for _, name, faulted in sorted(queued, key=lambda item: item[0]):
         profiles[name].faulted.append(faulted)

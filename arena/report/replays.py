@@ -6,9 +6,9 @@ from pathlib import Path
 
 from arena.manni.cards import CARDS, by_suit
 from arena.manni.record import MatchRecord, RoundRecord
+from arena.model.settings import Settings
 from arena.report import story
 from arena.report.folder import bot_page
-from arena.store.model import Settings
 from arena.text import printable
 
 _NAMES = {number: str(card) for number, card in CARDS.items()}

@@ -18,7 +18,7 @@ from arena.store.results import Results, load_results
 from arena.store.run import Run
 
 if TYPE_CHECKING:
-    from arena.league.season import Watcher
+    from arena.model.watcher import Watcher
 
 _ASSETS = Path(__file__).with_name("assets")
 _LEADERS = 32

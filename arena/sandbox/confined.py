@@ -14,7 +14,7 @@ from contextlib import suppress
 
 from arena.limits import MB, size
 from arena.sandbox import grants, launcher, procfs
-from arena.sandbox.group import CannotRun, Group, Launch
+from arena.sandbox.process_group import CannotRun, Launch, ProcessGroup
 from arena.sandbox.scratch import SCRATCH_BYTES, SCRATCH_ENTRIES, is_overfull
 from arena.sandbox.seccomp import number_of
 from arena.sandbox.support import NoSandbox
@@ -30,7 +30,7 @@ _SCRATCH_PERIOD = 0.04
 _DELETED_FILES_PERIOD = 0.25  # finding those takes a millisecond
 
 
-class ConfinedGroup(Group):
+class ConfinedGroup(ProcessGroup):
     is_frozen_between_turns = True
 
     def __init__(self, launch: Launch, abi: int) -> None:

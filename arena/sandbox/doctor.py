@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from arena.limits import MB, Limits
 from arena.sandbox.output import Output
-from arena.sandbox.process import Budget, Process
+from arena.sandbox.process import Process, TimeAllowance
 from arena.sandbox.supervisor import Supervisor
 
 _LIMITS = Limits(memory=64 * MB)
-_BUDGET = Budget(cpu=1.0, with_sleep=10.0)
+_BUDGET = TimeAllowance(cpu=1.0, with_sleep=10.0)
 _WORK = "while time.process_time() < {}: pass"
 _FRAME = """import os, socket, sys, time
 private, port, path, parent = sys.argv[1], int(sys.argv[2]), sys.argv[3], int(sys.argv[4])
@@ -42,13 +42,13 @@ _PROBES = {
 }
 
 
-class Finding(NamedTuple):
+class Protection(NamedTuple):
     protection: str
     holds: bool
     remark: str = ""
 
 
-def examine(supervisor: Supervisor) -> Iterator[Finding]:
+def examine(supervisor: Supervisor) -> Iterator[Protection]:
     folder, private, path = (supervisor.root / name for name in ("probe", "private", "listener"))
     folder.mkdir()
     private.touch(0o600)
@@ -57,14 +57,14 @@ def examine(supervisor: Supervisor) -> Iterator[Finding]:
             listener.bind(address)
             listener.listen()
         targets = [str(each) for each in (private, tcp.getsockname()[1], path, os.getpid())]
-        status, _, words = _try(supervisor, folder, ["-c", "import arena.sdk"], Budget(10, 30))
-        yield Finding("A Python bot can start", status == 0, words)
+        status, _, words = _try(supervisor, folder, ["-c", "import arena.sdk"], TimeAllowance(10, 30))
+        yield Protection("A Python bot can start", status == 0, words)
         for protection, probe in _PROBES.items():
             status, stopped, words = _try(supervisor, folder, ["-S", "-c", _FRAME, *targets, probe], _BUDGET)
-            yield Finding(
+            yield Protection(
                 protection, status == 77 or stopped, "the probe got through" if status == 0 else words
             )
-    yield Finding("Bots are frozen between calls", _is_frozen(supervisor, folder))
+    yield Protection("Bots are frozen between calls", _is_frozen(supervisor, folder))
 
 
 def _start(
@@ -76,7 +76,7 @@ def _start(
 
 
 def _try(
-    supervisor: Supervisor, folder: Path, words: list[str], budget: Budget
+    supervisor: Supervisor, folder: Path, words: list[str], budget: TimeAllowance
 ) -> tuple[int | None, bool, str]:
     """Its exit status, whether the watchdog stopped it, and its last line."""
     output = Output()

@@ -9,15 +9,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from arena.sandbox.group import Group
 from arena.sandbox.output import Output
+from arena.sandbox.process_group import ProcessGroup
 from arena.sandbox.watchdog import Watchdog
 
 _UNSAMPLED = 0.1  # seconds of a turn that pass before anyone asks why it takes so long
 _PATIENCE = 30  # times a budget: a turn ends then, however busy the machine seems
 
 
-class Budget(NamedTuple):
+class TimeAllowance(NamedTuple):
     """The seconds that a turn may take. Time spent waiting for a busy machine counts as neither kind."""
 
     cpu: float
@@ -33,7 +33,9 @@ class Breach(NamedTuple):
 
 
 class Process:
-    def __init__(self, group: Group, socket_path: str, pipe: int, output: Output, watchdog: Watchdog) -> None:
+    def __init__(
+        self, group: ProcessGroup, socket_path: str, pipe: int, output: Output, watchdog: Watchdog
+    ) -> None:
         self.group = group
         self.breach: Breach | None = None
         self.on_breach: Callable[[], None] | None = None
@@ -43,7 +45,7 @@ class Process:
         self._output = output
         self._watchdog = watchdog
         self._lock = watchdog.lock
-        self._budget: Budget | None = None
+        self._budget: TimeAllowance | None = None
         self._charged = self._cpu = self._elapsed = self._slept = 0.0
         watchdog.add_reader(pipe, self._read_output)
         with self._lock:
@@ -56,7 +58,7 @@ class Process:
 
             self._watchdog.add_reader(listener, lambda: gate.answer(listener, self.group.allows))
 
-    def begin_turn(self, budget: Budget) -> None:
+    def begin_turn(self, budget: TimeAllowance) -> None:
         with self._lock:
             if not self.group.is_frozen_between_turns:
                 self._charged = self._cpu = self.group.cpu_seconds()

@@ -12,9 +12,9 @@ from pathlib import Path
 from arena.errors import ArenaError
 from arena.limits import MB, Limits
 from arena.sandbox import grants, janitor
-from arena.sandbox.group import Group, Launch, OpenGroup
 from arena.sandbox.output import Output
 from arena.sandbox.process import Process
+from arena.sandbox.process_group import Launch, OpenGroup, ProcessGroup
 from arena.sandbox.support import landlock_abi
 from arena.sandbox.watchdog import Watchdog
 from arena.shipped import PACKAGE
@@ -100,7 +100,7 @@ class Supervisor:
             stack.callback(process.close)
             yield process
 
-    def _start(self, launch: Launch) -> Group:
+    def _start(self, launch: Launch) -> ProcessGroup:
         if self._abi is None:
             return OpenGroup(launch)
         from arena.sandbox.confined import ConfinedGroup

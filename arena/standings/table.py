@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from arena.manni.chance import SEATINGS
+from arena.model.entry import Status
+from arena.model.settings import RankBy
 from arena.standings.intervals import Interval, bot_totals, points_per_round, win_rates
 from arena.standings.notes import advice_on, notes_on
-from arena.store.model import RankBy, Status
 from arena.store.results import Results, load_results
 from arena.store.run import Run
 

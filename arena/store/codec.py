@@ -7,7 +7,7 @@ from dataclasses import asdict
 from arena.limits import Limits
 from arena.manni.record import Fault, MatchRecord
 from arena.manni.rules import Rules
-from arena.store.model import Settings
+from arena.model.settings import Settings
 
 
 def dump_settings(settings: Settings) -> str:

@@ -4,15 +4,11 @@ import fcntl
 import hashlib
 import os
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from arena.bots.program import Program
-from arena.bots.snapshot import is_intact
 from arena.errors import InputError
 from arena.limits import MB, size
 from arena.store.database import FILE_NAME, connect
@@ -64,19 +60,6 @@ def move_aside(folder: Path) -> Path:
         aside = real.rename(next(name for name in names if not os.path.lexists(name)))
     real.mkdir(mode=0o700)
     return aside
-
-
-def adopt_copy(folder: Path, program: Program) -> Program:
-    """Move a bot's temporary copy into the run, unless the run has it already."""
-    kept = folder.absolute() / "bots" / program.digest
-    if not is_intact(kept):
-        unfinished = kept.with_name("unfinished")
-        for stale in (kept, unfinished):
-            shutil.rmtree(stale, ignore_errors=True)
-        shutil.copytree(program.folder, unfinished, symlinks=True)
-        unfinished.rename(kept)
-    shutil.rmtree(program.folder, ignore_errors=True)
-    return replace(program, folder=kept)
 
 
 def log_path(folder: Path, name: str, digest: str) -> Path:

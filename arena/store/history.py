@@ -3,11 +3,11 @@
 import json
 from collections.abc import Mapping
 
-from arena.bots.usage import Usage
+from arena.model.entry import Entry
+from arena.model.group import Trio
+from arena.model.usage import Usage
 from arena.store import codec
-from arena.store.model import Entry
 from arena.store.run import Run, decoding
-from arena.store.writer import Trio
 
 
 def has_matches(run: Run) -> bool:

@@ -10,13 +10,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arena.bots.usage import Usage
 from arena.errors import InputError
 from arena.manni import chance
 from arena.manni.record import ROUND_BYTES, MatchRecord
+from arena.model.entry import Entry
+from arena.model.usage import Usage
 from arena.store import codec
 from arena.store.database import CURRENT_MATCHES, connect, explained, seats_in
-from arena.store.model import Entry
 from arena.text import folded, printable
 
 _COLUMNS = """m.id, m.group_id, m.repeat, m.seating, t.a, t.b, t.c, r.packed,

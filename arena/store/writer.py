@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from arena.bots.usage import Usage
 from arena.manni.record import MatchRecord
+from arena.model.entry import Entry
+from arena.model.group import Trio
+from arena.model.settings import Settings
+from arena.model.usage import Usage
 from arena.store import codec
 from arena.store.database import FILE_NAME, SCHEMA, connect, explained, seat_bits
-from arena.store.model import Entry, Settings
 from arena.store.run import Run, decoding
-
-Trio = tuple[str, str, str]
-"""Three names in order."""
 
 UNFINISHED_NAME = FILE_NAME + ".new"
 

@@ -4,7 +4,7 @@ from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
-from arena.bots.snapshot import locate
+from arena.config.bot_paths import locate
 from arena.errors import InputError
 from arena.sdk import Bot
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from arena.manni.rules import Rules
-from arena.store.model import Settings
+from arena.model.settings import Settings
 from tests.support.cli import arena
 from tests.support.runs import make_run
 

@@ -3,7 +3,7 @@ import shlex
 
 import pytest
 
-from arena.bots.snapshot import snapshot
+from arena.intake.snapshot import snapshot
 from arena.kit import check as stages
 from arena.kit.check import CheckFailed, check
 from arena.limits import MB, Limits

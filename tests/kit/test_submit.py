@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from arena.bots.snapshot import digest_of, snapshot
+from arena.config.league_file import load_league
 from arena.errors import ArenaError, InputError
+from arena.intake.contents import digest_of
+from arena.intake.entrants import find_entry
+from arena.intake.snapshot import snapshot
 from arena.kit import submit
 from arena.kit.submit import Submission
-from arena.league.config import load_league
-from arena.league.entrants import find_entry
 from tests.kit.authors import sdk_bot
 from tests.support.cli import arena, write_league
 

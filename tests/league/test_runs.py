@@ -10,7 +10,7 @@ import pytest
 
 from arena.manni.cards import CARDS
 from arena.manni.rules import Rules
-from arena.store.model import Settings
+from arena.model.settings import Settings
 from arena.store.run import open_run
 from tests.support.bots import LOWEST, bad_bot
 from tests.support.cli import arena, exported, standings, write_league

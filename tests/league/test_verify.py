@@ -8,7 +8,7 @@ from arena.errors import ArenaError
 from arena.league.verify import verify_run
 from arena.manni.record import ROUND_BYTES, Fault
 from arena.manni.rules import Rules
-from arena.store.model import Settings
+from arena.model.settings import Settings
 from arena.store.run import open_run
 from tests.support.cli import arena
 from tests.support.runs import make_run

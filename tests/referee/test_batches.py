@@ -3,11 +3,11 @@ from contextlib import closing
 
 import pytest
 
-from arena.bots.snapshot import snapshot
-from arena.bots.usage import Usage
+from arena.intake.snapshot import snapshot
 from arena.limits import Limits
 from arena.manni.rules import Rules
-from arena.referee.plan import Fixture, Shift
+from arena.model.usage import Usage
+from arena.referee.jobs import Fixture, Shift
 from arena.referee.shift import play_shift
 from arena.sandbox.supervisor import supervise
 from tests.support.bots import LOWEST, bad_bot, play

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from arena.bots.usage import Usage
 from arena.manni.record import Fault
 from arena.manni.rules import winners
-from arena.store.model import Entry, Settings
+from arena.model.entry import Entry
+from arena.model.settings import Settings
+from arena.model.usage import Usage
 from arena.store.run import open_run
 from arena.store.writer import open_writer
 from tests.support.runs import make_run

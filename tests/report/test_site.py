@@ -13,10 +13,10 @@ import pytest
 from arena.cli.progress import Lines
 from arena.errors import InputError
 from arena.manni.rules import Rules
+from arena.model.settings import Settings
 from arena.report.folder import bot_page
 from arena.report.selection import Wanted
 from arena.report.site import write_site
-from arena.store.model import Settings
 from arena.store.run import open_run
 from tests.report.league import IN_PLAY, OUTPUT
 from tests.support.cli import arena

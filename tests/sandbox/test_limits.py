@@ -3,13 +3,13 @@ import time
 
 import pytest
 
-from arena.bots.client import BotClient
-from arena.bots.failure import BotFailure
-from arena.bots.snapshot import snapshot
+from arena.intake.snapshot import snapshot
 from arena.limits import MB, Limits
 from arena.manni.match import Match
 from arena.manni.rules import Rules
 from arena.protocol.briefing import Briefing
+from arena.referee.client import BotClient
+from arena.referee.failure import BotFailure
 from arena.sandbox.supervisor import supervise
 from tests.support.bots import bad_bot
 

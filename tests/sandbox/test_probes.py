@@ -12,7 +12,7 @@ import pytest
 
 from arena.limits import Limits
 from arena.sandbox.output import Output
-from arena.sandbox.process import Budget
+from arena.sandbox.process import TimeAllowance
 from arena.sandbox.supervisor import supervise
 from arena.sandbox.support import ABI_VARIABLE
 from tests.bad_bots.probes import PROBES
@@ -52,7 +52,7 @@ def outcome(name, targets, *, sandboxed, processes=1):
         supervisor.run(command, folder, limits, output, "ADDRESS") as process,
     ):
         process.release()
-        process.begin_turn(Budget(10, 30))
+        process.begin_turn(TimeAllowance(10, 30))
         status = process.exit_status(60)
     return {0: "succeeded", 77: "refused"}.get(status) or output.take_last_words()
 

@@ -6,7 +6,7 @@ from dataclasses import fields
 import pytest
 
 from arena import sdk, testing
-from arena.store.model import Settings
+from arena.model.settings import Settings
 from arena.store.run import open_run
 from arena.testing.notation import Written
 from tests.support.cli import ROOT

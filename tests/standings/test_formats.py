@@ -9,10 +9,11 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from arena.manni.rules import Rules
+from arena.model.entry import Entry
+from arena.model.settings import Settings
 from arena.standings.crosstable import Crosstable, compute_crosstable
 from arena.standings.formats import render, render_crosstable
 from arena.standings.table import compute_standings
-from arena.store.model import Entry, Settings
 from arena.store.results import load_results
 from arena.store.run import open_run
 from arena.text import printable

@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import pytest
 
-from arena.bots.usage import Usage
 from arena.manni.record import Fault
 from arena.manni.rules import Rules, winners
+from arena.model.entry import Entry
+from arena.model.settings import Settings
+from arena.model.usage import Usage
 from arena.standings.crosstable import compute_crosstable
 from arena.standings.table import compute_standings
-from arena.store.model import Entry, Settings
 from arena.store.results import load_results
 from arena.store.run import open_run
 from arena.store.writer import open_writer

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 
 import psutil
 
-from arena.bots.snapshot import snapshot
-from arena.bots.usage import Usage
+from arena.intake.snapshot import snapshot
 from arena.limits import Limits
 from arena.manni.rules import Rules
-from arena.referee.plan import Fixture, Shift
+from arena.model.usage import Usage
+from arena.referee.jobs import Fixture, Shift
 from arena.referee.shift import play_shift
 from arena.sandbox.supervisor import supervise
 from tests.support.cli import ROOT

@@ -7,7 +7,7 @@ from arena.manni import chance
 from arena.manni.match import Match
 from arena.manni.record import MatchRecord, pack_rounds
 from arena.manni.rules import winners
-from arena.store.model import Entry
+from arena.model.entry import Entry
 from arena.store.writer import create_database, open_writer
 
 SECRET = bytes(range(16))

@@ -1,0 +1,1 @@
+"""League files and bot.yaml: typed text in, checked settings out."""

@@ -1,0 +1,27 @@
+"""How a bot's folder says what to run: by its bot.yaml, or by having a bot.py."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from arena.config.bot_file import read_command
+from arena.errors import InputError
+
+SCRIPT = "bot.py"
+_STARTERS = ("bot.yaml", "bot.yml", SCRIPT)
+
+
+def starter(names: Iterable[str]) -> str | None:
+    """Which of a folder's files says how the bot starts. Windows users can't tell Bot.py from bot.py."""
+    ordered = sorted(names, reverse=True)  # small letters first
+    return next((name for wanted in _STARTERS for name in ordered if name.lower() == wanted), None)
+
+
+def command_of(folder: Path) -> tuple[str, ...]:
+    """The command, to be run from `folder`."""
+    name = starter(os.listdir(folder))
+    if name is None or not (folder / name).is_file():
+        raise InputError("its bot.py or bot.yaml is not a file. Put the file itself there.")
+    if name.lower() == SCRIPT:
+        return ("python", name)
+    return read_command(folder, name)

@@ -1,0 +1,16 @@
+"""A bot that has been entered in a league."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.model.program import Program
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    source: Path
+    program: Program | None
+    """None for a submission that could not be copied."""
+    problem: str = ""
+    """Why there is no program, on one line. It may be published."""

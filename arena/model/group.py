@@ -1,0 +1,4 @@
+"""Who plays a group."""
+
+Trio = tuple[str, str, str]
+"""Three names in order."""

@@ -1,0 +1,201 @@
+"""The referee's side of one bot: its process, and the calls to it."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Self
+
+from arena.limits import Limits, duration
+from arena.manni.rules import Rules
+from arena.model.program import Program
+from arena.model.usage import Usage
+from arena.protocol import ADDRESS_VARIABLE, VERSION
+from arena.protocol import bot_pb2 as pb
+from arena.protocol.replies import Answer, MalformedReply, read_answers, read_hello
+from arena.referee.channel import CallFailed, Channel
+from arena.referee.failure import BotFailure, describe_ending, describe_reported, describe_status
+from arena.sandbox.output import Output
+from arena.sandbox.process import Process, TimeAllowance
+from arena.sandbox.process_group import CannotRun
+from arena.sandbox.supervisor import Supervisor
+from arena.text import printable
+
+
+def backstop(limits: Limits) -> float:
+    """The seconds that a call may take, counting those that the bot spends asleep or blocked."""
+    return 2 + 3 * limits.move_time
+
+
+class BotClient:
+    """After a `BotFailure` the process is gone, and the next `start` makes a new one."""
+
+    def __init__(self, supervisor: Supervisor, program: Program, rules: Rules, limits: Limits) -> None:
+        self.usage = Usage()
+        self.output = Output()
+        self.wishes = pb.HelloResponse()
+        self.last_call_seconds = 0.0
+        """CPU time or wall time, whichever was longer."""
+        self._supervisor = supervisor
+        self._program = program
+        self._limits = limits
+        self._move_budget = TimeAllowance(limits.move_time, backstop(limits))
+        self._hello = _hello(rules, limits)
+        self._resources = ExitStack()
+        self._running: tuple[Process, Channel] | None = None
+        self._has_failed = False
+        self._memory_at_start = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def is_running(self) -> bool:
+        return self._running is not None
+
+    def start(self) -> None:
+        """Start a process and greet it. Raises `BotFailure`."""
+        self.stop()
+        self.output.take_last_words()
+        self.usage.starts += 1
+        self.usage.restarts += self._has_failed
+        began = time.perf_counter()
+        try:
+            self._start()
+        except CannotRun as error:
+            command = printable(self._program.command[0])
+            hint = "" if os.sep not in command else " If it has a build step, run that first."
+            raise self._failed(
+                BotFailure("crash", f"could not be run: {command}: {error}.{hint}".rstrip("."))
+            ) from None
+        finally:
+            self.usage.start_seconds += time.perf_counter() - began
+
+    def decide(self, request: bytes, count: int) -> Sequence[Answer]:
+        """Send a `DecideRequest` of `count` decisions. Raises `BotFailure` if the call fails as a whole."""
+        assert self._running, "the bot must be started first"
+        process, channel = self._running
+        usage = self.usage
+        began = time.perf_counter()
+        process.begin_turn(self._move_budget)
+        reply = self._call(process, channel.decide, request)
+        cpu = process.end_turn()
+        wall = time.perf_counter() - began
+        self.last_call_seconds = max(cpu, wall)
+        usage.calls += 1
+        usage.decisions += count
+        usage.cpu_seconds += cpu
+        usage.wall_seconds += wall
+        usage.slowest_call = max(usage.slowest_call, cpu)
+        usage.peak_memory = max(usage.peak_memory, process.group.peak_memory)
+        try:
+            return read_answers(self._accepted(process, reply, starting=False), count)
+        except MalformedReply as error:
+            raise self._failed(BotFailure("protocol", str(error))) from None
+
+    def explain(self, reported: pb.Failure) -> BotFailure:
+        """The fault for an `Action.failure` in the last reply. The process goes on."""
+        assert self._running
+        failure = describe_reported(reported)
+        # The refusal may belong to another decision of the batch, and batches must not change a record.
+        is_refusal = "not permitted" in reported.message or "EPERM" in reported.message
+        return self._with_hint(self._running[0], failure) if is_refusal else failure
+
+    def memory_used_up(self) -> float:
+        """How much the process has taken of the memory that was left to it when it had started."""
+        assert self._running
+        grown = self._running[0].peak_memory() - self._memory_at_start
+        return grown / max(1, self._limits.memory - self._memory_at_start)
+
+    def discard(self) -> None:
+        """End a process that has failed in a way that it survived."""
+        self.stop()
+        self._has_failed = True
+
+    def stop(self) -> None:
+        self._running = None
+        self._resources.close()
+
+    def _start(self) -> None:
+        program, limits = self._program, self._limits
+        process = self._resources.enter_context(
+            self._supervisor.run(program.command, program.folder, limits, self.output, ADDRESS_VARIABLE)
+        )
+        process.release()
+        process.begin_turn(TimeAllowance(limits.start_time, limits.start_time))
+        reply: bytes | BotFailure
+        if path := process.wait_until_listening():
+            channel = Channel(path)
+            self._resources.callback(channel.close)
+            process.on_breach = channel.close
+            self._running = process, channel
+            reply = self._call(process, channel.hello, self._hello)
+        else:
+            reply = describe_ending(process.exit_status(0), listening=False)
+        process.end_turn()
+        self._memory_at_start = process.peak_memory()
+        self.usage.peak_memory = max(self.usage.peak_memory, self._memory_at_start)
+        try:
+            self.wishes = read_hello(self._accepted(process, reply, starting=True))
+        except MalformedReply as error:
+            raise self._failed(BotFailure("protocol", str(error))) from None
+
+    def _call(self, process: Process, method: Callable[[bytes], bytes], request: bytes) -> bytes | BotFailure:
+        # A server that was frozen for long may drop a healthy connection when its keep-alive timer
+        # fires. So one that is still there is asked again, within the same turn.
+        for patience in (0.3, 1.0):
+            try:
+                return method(request)
+            except CallFailed as failed:
+                if not (failed.lost_connection or process.breach):
+                    return describe_status(failed)
+            if (status := process.exit_status(patience)) is not None:
+                break
+        return describe_ending(status, listening=True)
+
+    def _accepted(self, process: Process, reply: bytes | BotFailure, *, starting: bool) -> bytes:
+        if breach := process.breach:
+            limits = self._limits
+            if breach.limit == "resources":
+                reply = BotFailure("memory", breach.words)
+            elif starting:
+                what = "answer Hello" if self._running else f"listen at {ADDRESS_VARIABLE}"
+                within = f"within {duration(limits.start_time)} (limits.start_time)"
+                reply = BotFailure("timeout", f"did not {what} {within}")
+            elif breach.limit == "cpu":
+                words = f"used more than {duration(limits.move_time)} of CPU time (limits.move_time)"
+                reply = BotFailure("timeout", words)
+            else:
+                words = f"gave no answer in {duration(backstop(limits))}: it was asleep or blocked"
+                reply = BotFailure("timeout", words)
+        if isinstance(reply, BotFailure):
+            raise self._failed(self._with_hint(process, reply))
+        return reply
+
+    def _with_hint(self, process: Process, failure: BotFailure) -> BotFailure:
+        if process.group.refused_a_process:
+            failure.detail += (
+                f", after it tried to start a process (limits.processes is {self._limits.processes})"
+            )
+        return failure
+
+    def _failed(self, failure: BotFailure) -> BotFailure:
+        self.discard()
+        return failure.with_last_words(self.output.take_last_words())
+
+
+def _hello(rules: Rules, limits: Limits) -> bytes:
+    return pb.HelloRequest(
+        protocol_version=VERSION,
+        rules=pb.Rules(**rules._asdict()),
+        limits=pb.Limits(
+            move_time_ms=round(limits.move_time * 1000),
+            start_time_ms=round(limits.start_time * 1000),
+            memory_bytes=limits.memory,
+            processes=limits.processes,
+            max_faults=limits.max_faults,
+        ),
+    ).SerializeToString()

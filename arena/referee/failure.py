@@ -1,0 +1,60 @@
+"""The ways in which a bot fails, in the referee's words."""
+
+import re
+import signal
+
+from arena.limits import size
+from arena.manni.record import FaultKind
+from arena.protocol import MAX_REPLY_BYTES, SERVICE
+from arena.protocol import bot_pb2 as pb
+from arena.referee.channel import CallFailed
+
+_OUTPUT_CHARACTERS = 4200
+_NO_MEMORY = "ran out of memory (limits.memory)"
+_OUT_OF_MEMORY = re.compile(r"MemoryError|std::bad_alloc|out of memory")
+
+
+class BotFailure(Exception):
+    """`detail` completes "The bot ...", and is the same on every run. `output` is what the bot wrote."""
+
+    def __init__(self, kind: FaultKind, detail: str, output: str = "") -> None:
+        super().__init__(kind, detail)
+        self.kind = kind
+        self.detail = detail
+        self.output = output[-_OUTPUT_CHARACTERS:]
+
+    def with_last_words(self, words: str) -> "BotFailure":
+        """Add what its process printed last. A runtime that can't allocate says so there, and aborts."""
+        output = "\n".join(filter(None, (words.rstrip(), self.output)))
+        if self.kind == "crash" and _OUT_OF_MEMORY.search(words):
+            return BotFailure("memory", _NO_MEMORY, output)
+        return BotFailure(self.kind, self.detail, output)
+
+
+def describe_reported(reported: pb.Failure) -> BotFailure:
+    if reported.out_of_memory:
+        return BotFailure("memory", _NO_MEMORY, reported.message)
+    return BotFailure("error", "raised an exception", reported.message)
+
+
+def describe_status(failed: CallFailed) -> BotFailure:
+    if failed.status == "RESOURCE_EXHAUSTED":
+        return BotFailure("protocol", f"sent a reply larger than {size(MAX_REPLY_BYTES)}", failed.message)
+    if failed.status == "UNIMPLEMENTED":
+        return BotFailure("protocol", f"does not serve {SERVICE}/{failed.method}", failed.message)
+    return BotFailure("error", f"failed {failed.method} with gRPC status {failed.status}", failed.message)
+
+
+def describe_ending(status: int | None, *, listening: bool) -> BotFailure:
+    if status is None:
+        return BotFailure("protocol", "broke off the connection, or does not speak gRPC")
+    if status >= 0:
+        how = f"exited with status {status}"
+    elif -status in tuple(signal.Signals):
+        how = f"was killed by {signal.Signals(-status).name}"
+    else:
+        how = f"was killed by signal {-status}"
+    if listening:
+        return BotFailure("crash", how)
+    hint = " (a Python bot must call serve)" if status == 0 else ""
+    return BotFailure("crash", f"{how} before it listened{hint}")

@@ -1,0 +1,1 @@
+"""Where shifts are played: processes of this machine, or a Dask cluster."""

@@ -1,0 +1,82 @@
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from arena.errors import ArenaError
+from arena.model.program import Program
+from arena.model.settings import Settings
+from arena.model.usage import Usage
+from arena.schedule.trios import schedule_trios
+from arena.workers.circles import circles
+from arena.workers.dispatch import dispatch
+from arena.workers.local import LocalWorkers
+from arena.workers.shift_planner import MOST_BOTS, Planner
+
+
+def planner_of(bots, settings, *, workers=2, thinking=0.0, played=()):
+    programs = {f"{n:03}": Program(str(n), Path(), ()) for n in range(bots)}
+    usage = Usage(decisions=1, wall_seconds=thinking, starts=1, start_seconds=0.15)
+    trios = schedule_trios(list(programs), settings)
+    pool = LocalWorkers(workers, sandboxed=True)
+    return Planner(settings, b"secret", programs, dict.fromkeys(programs, usage), trios, dict(played), pool)
+
+
+@given(st.integers(3, 6), st.integers(1, 9), st.sampled_from([0, 1e-3, 0.1]), st.integers())
+def test_each_missing_match_is_planned_once_whatever_is_handed_back(bots, repeats, thinking, seed):
+    rng, trios = Random(seed), list(combinations([f"{n:03}" for n in range(bots)], 3))
+    played = {
+        trio: bytearray(rng.choice([0, 63, rng.randrange(64)]) for _ in range(repeats)) for trio in trios[1:]
+    }
+    planner = planner_of(bots, Settings("x", repeats), thinking=thinking, played=played)
+    planned = Counter()
+    while shift := planner.next_shift():
+        kept = rng.randint(0, len(shift.fixtures))
+        planner.give_back(shift.fixtures[kept:])
+        planned.update(fixture[1:] for fixture in shift.fixtures[:kept])
+    assert planned == {
+        (trio, repeat, seating): 1
+        for trio in trios
+        for repeat in range(repeats)
+        for seating in range(6)
+        if trio not in played or not played[trio][repeat] >> seating & 1
+    }
+
+
+def test_fast_bots_get_few_shifts_and_slow_ones_end_on_short_ones():
+    def sizes(thinking):
+        planner = planner_of(3, Settings("x", 100), thinking=thinking)
+        return [len(shift.fixtures) for shift in iter(planner.next_shift, None)]
+
+    assert sizes(0) == [100] * 6
+    slow = sizes(0.005)
+    assert slow[0] > 10 and max(slow[-4:]) <= 2
+
+
+def test_a_large_field_is_played_a_few_bots_at_a_time():
+    planner = planner_of(70, Settings("x", 2, "balanced"))
+    shifts = list(iter(planner.next_shift, None))
+    assert max(len(shift.programs) for shift in shifts) <= MOST_BOTS
+    assert sum(len(shift.fixtures) for shift in shifts) == planner.scheduled
+
+
+@given(st.sets(st.sampled_from(list(combinations("abcdefghij", 3))), min_size=1), st.integers(3, 11))
+def test_circles_hold_each_trio_once(trios, most):
+    found = list(circles(sorted(trios), most))
+    assert sorted(trio for circle in found for trio in circle) == sorted(trios)
+    assert all(len({bot for trio in circle for bot in trio}) <= most for circle in found)
+
+
+def test_workers_that_always_die_end_the_run():
+    class Dying(LocalWorkers):
+        def submit(self, job):
+            super().submit(job)
+            for worker, _ in self._busy.values():
+                worker._process.kill()
+
+    with pytest.raises(ArenaError, match="Workers keep dying"):
+        list(dispatch(Dying(1, sandboxed=True), planner_of(3, Settings("x")).next_shift))
