@@ -1,5 +1,5 @@
 # Four sample bots play a league. Run it with: arena run configs/league.yaml
-# Only `bots` is required. docs/league-file.md explains every key.
+# Only `bots` is required. docs/reference/league-file.md explains every key.
 
 name: Sample league
 

@@ -5,7 +5,7 @@ import pytest
 from arena.cli.app import app
 from tests.support.cli import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def anchors(page):
@@ -22,6 +22,6 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_the_readme_lists_every_page_and_the_docs_every_command():
-    assert all(f"(docs/{page.name})" in PAGES[0].read_text() for page in PAGES[1:])
+    assert all(f"({page.relative_to(ROOT)})" in PAGES[0].read_text() for page in PAGES[1:])
     manual = "".join(page.read_text() for page in PAGES[1:])
     assert [each.name for each in app.registered_commands if f"arena {each.name}" not in manual] == []

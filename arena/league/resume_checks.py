@@ -6,7 +6,6 @@ from pathlib import Path
 
 from arena.config.league_file import League
 from arena.errors import InputError
-from arena.limits import Limits
 from arena.manni.chance import secret_from_seed
 from arena.model.entrant import Entrant
 from arena.sandbox.grants import require_hidden
@@ -27,7 +26,7 @@ def _changed_terms(league: League, run: Run) -> list[str]:
     for key, old, new in zip(was.rules._fields, was.rules, now.rules, strict=True):
         if old != new:
             changes.append(f"rules.{key} was {str(old).lower()} and is now {str(new).lower()}")
-    for key in vars(Limits()):
+    for key in now.limits.written():
         if getattr(was.limits, key) != getattr(now.limits, key):
             changes.append(
                 f"limits.{key} was {was.limits.written()[key]} and is now {now.limits.written()[key]}"

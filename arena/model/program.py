@@ -1,7 +1,14 @@
 """A bot that is ready to start."""
 
+import hashlib
+import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
+
+Param: TypeAlias = str | int | float | bool
+Params: TypeAlias = tuple[tuple[str, Param], ...]
+"""Settings for a bot, in order of name."""
 
 
 @dataclass(frozen=True)
@@ -12,3 +19,14 @@ class Program:
     """The copy that the bot runs from."""
     command: tuple[str, ...]
     """Run from `folder`, without a shell. `python` and `python3` mean arena's own Python."""
+    params: Params = ()
+    packages: tuple[str, ...] = ()
+    """What is installed for it alone, as sorted `name==version`."""
+
+    @property
+    def version(self) -> str:
+        """A hash of all that decides its play. Deals follow from it, so it must never change."""
+        if not self.params and not self.packages:
+            return self.digest
+        whole = json.dumps([self.digest, self.params, self.packages])
+        return hashlib.sha256(whole.encode()).hexdigest()[:32]

@@ -16,7 +16,8 @@ def dump_settings(settings: Settings) -> str:
 
 def load_settings(text: str) -> Settings:
     stored = json.loads(text)
-    return Settings(**stored | {"rules": Rules(**stored["rules"]), "limits": Limits(**stored["limits"])})
+    limits = Limits(**{"counts_sleep": False} | stored["limits"])
+    return Settings(**stored | {"rules": Rules(**stored["rules"]), "limits": limits})
 
 
 def dump_faults(faults: tuple[Fault, ...]) -> str:

@@ -1,4 +1,4 @@
-"""Runs docs/tutorial.md as a reader would.
+"""Runs docs/author.md as a reader would.
 
 A block marked `file=PATH` is saved. Each line of an `sh` block is run, and must fail if the block is marked
 `fails`. A `text` block is an extract of what the block before it printed.
@@ -26,7 +26,7 @@ def run(command, folder, status):
 
 def test_the_tutorial_leads_to_a_place_in_the_standings(tmp_path):
     printed = ""
-    for language, mark, text in _BLOCK.findall((ROOT / "docs" / "tutorial.md").read_text()):
+    for language, mark, text in _BLOCK.findall((ROOT / "docs" / "author.md").read_text()):
         if language == "sh":
             printed = "".join(run(line, tmp_path, int(mark == "fails")) for line in text.splitlines())
         elif language == "text":

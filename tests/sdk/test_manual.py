@@ -1,4 +1,4 @@
-"""docs/sdk.md is true: its examples run, and it leaves no public name out."""
+"""docs/reference/sdk.md is true: its examples run, and it leaves no public name out."""
 
 import re
 from dataclasses import fields
@@ -12,7 +12,7 @@ from arena.testing.notation import Written
 from tests.support.cli import ROOT
 from tests.support.runs import make_run
 
-MANUAL = (ROOT / "docs" / "sdk.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs" / "reference" / "sdk.md").read_text(encoding="utf-8")
 
 
 def test_the_examples_run(tmp_path, monkeypatch, capsys):

@@ -128,7 +128,7 @@ def test_the_manuals_tls_settings_work_and_keep_others_out(tmp_path, monkeypatch
     request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=arena -keyout key.pem -out cert.pem"
     subprocess.run(request.split(), cwd=tmp_path, check=True, capture_output=True)
     shutil.copy(tmp_path / "cert.pem", tmp_path / "ca.pem")
-    settings = (ROOT / "docs" / "cluster.md").read_text().split("```yaml")[1].split("```")[0]
+    settings = (ROOT / "docs" / "reference" / "cluster.md").read_text().split("```yaml")[1].split("```")[0]
     (tmp_path / "tls.yaml").write_text(settings.replace("/etc/arena", str(tmp_path)))
     without = dict(os.environ)
     monkeypatch.setenv("DASK_CONFIG", str(tmp_path / "tls.yaml"))
