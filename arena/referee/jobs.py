@@ -65,7 +65,9 @@ class JobReport:
     """The time that it covers."""
     is_last: bool = False
     unplayed: Sequence[Fixture] = ()
-    """In the last report: the matches that the shift had no time for."""
+    """In the last report: the matches that the shift had no time for, and those of `unavailable` bots."""
+    unavailable: dict[str, str] = field(default_factory=dict)
+    """In the last report: the bots that the host can't start, with what it lacks, to follow "The bot ..."."""
     no_start: tuple[str, str] | None = None
     """In trials: why the bot did not start, and the end of its output."""
 
