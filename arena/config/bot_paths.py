@@ -9,9 +9,11 @@ from arena.errors import InputError
 from arena.shipped import SAMPLE_BOTS
 from arena.typed.spelling import missing, shown, suggestion, typed_path
 
-SUFFIXES = (".py", ".zip")
+PLAIN_SUFFIXES = (".py", ".zip")
+"""These are cut from a folder's name too, and come before the other forms when two share a name."""
+TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+SUFFIXES = (*PLAIN_SUFFIXES, *TAR_SUFFIXES, ".ipynb", ".py.txt")
 """A bot is a file with one of these, or a folder."""
-
 
 _SAMPLE = re.compile(r"\s*sample\s*:(.*)", re.IGNORECASE | re.DOTALL)
 
@@ -42,6 +44,14 @@ def default_name(spec: str) -> str:
     if sample := _SAMPLE.match(spec):
         return sample[1].strip().lower().removesuffix(".py")
     path = Path(os.path.abspath(os.path.expanduser(spec.replace("\\", "/").replace("\0", "/0"))))
+    return name_at(path)
+
+
+def name_at(path: Path) -> str:
+    """The name of the bot that is at `path`."""
+    suffix = next((suffix for suffix in SUFFIXES if path.name.lower().endswith(suffix)), None)
+    if suffix and len(path.name) > len(suffix) and not os.path.isdir(path):
+        return name_of(path.name[: -len(suffix)] + (suffix if suffix in PLAIN_SUFFIXES else ".zip"))
     return name_of(path.name)
 
 
@@ -53,5 +63,5 @@ def name_of(file_name: str) -> str:
     except UnicodeDecodeError:  # unpacked from an old Windows zip
         file_name = stored.decode("cp1252", "replace")
     stem, suffix = os.path.splitext(file_name)
-    name = stem if suffix.lower() in SUFFIXES else file_name
+    name = stem if suffix.lower() in PLAIN_SUFFIXES else file_name
     return unicodedata.normalize("NFC", name.strip() or file_name)

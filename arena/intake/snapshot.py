@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arena.config.bot_file import own_file
-from arena.config.bot_paths import SUFFIXES
+from arena.config.bot_paths import PLAIN_SUFFIXES as SUFFIXES
 from arena.errors import ArenaError, InputError
 from arena.intake.archives import unpack
 from arena.intake.contents import Item, SizeQuota, digest_of, entries_of, items_of, link_outside, open_file
@@ -30,7 +30,11 @@ class UnusableBot(InputError):
         """Holds no path outside the bot, so it may be published."""
 
 
-def snapshot(source: Path, into: Path) -> Program:
+class CannotStart(UnusableBot):
+    """It is well formed, but its command is sure to fail. That stops no league, even for a listed bot."""
+
+
+def snapshot(source: Path, into: Path, run: Path | None = None) -> Program:
     """Copy a bot to `into/<digest>`, which appears whole or not at all."""
     try:
         into.mkdir(parents=True, exist_ok=True)

@@ -11,8 +11,8 @@ from tempfile import mkdtemp
 
 from arena.config.league_file import League
 from arena.errors import ArenaError, InputError
-from arena.intake.entrants import checked_entry_name, find_entry
 from arena.intake.snapshot import snapshot
+from arena.intake.submissions import checked_entry_name, find_entry
 from arena.model.program import Program
 from arena.text import folded
 from arena.typed.spelling import shown

@@ -5,7 +5,8 @@ import pytest
 from arena.config.league_file import load_league
 from arena.errors import InputError
 from arena.intake import entrants
-from arena.intake.entrants import checked_entry_name, find_entry, gather
+from arena.intake.entrants import gather
+from arena.intake.submissions import checked_entry_name, find_entry
 from tests.support.zips import write_tree, write_zip
 
 SAMPLES = "bots:\n- sample:random\n- sample:lowest\n"
@@ -34,7 +35,7 @@ def test_a_broken_submission_is_reported_and_the_rest_are_copied(gathered, tmp_p
     assert "only essay.pdf" in problems["eve"]
     assert "bot.yaml:2: b is not" in problems["gus"]
     assert all(str(tmp_path) not in problem and "\n" not in problem for problem in problems.values())
-    assert caplog.messages[0].endswith("are bots: fay.rar")
+    assert caplog.messages[0].endswith("be a bot: fay.rar")
 
 
 def test_a_submission_that_is_a_link_is_refused_and_harms_no_rival(gathered, tmp_path):
@@ -51,8 +52,6 @@ def test_a_submission_that_is_a_link_is_refused_and_harms_no_rival(gathered, tmp
     [
         (SAMPLES, [], "has 2 bots, but Manni needs at least three"),
         (OPEN, ["entrys/a.py"], "entries does not exist. Did you mean entrys"),
-        (OPEN, ["entries/Ann.py", "entries/ann/bot.py"], "two bots are called ann: .*Ann.py and .*ann"),
-        (OPEN, ["entries/Random.py"], "two bots are called Random: line 3 and"),
         (SAMPLES + "- a\n- b.txt", ["a/x.js", "b.txt"], r"yaml:4: .*no bot.py.*\n.*yaml:5: .*not a bot"),
         (SAMPLES + "- .", ["bot.py"], "yaml:4: .* holds the league file"),
         (SAMPLES + "- a\n- a/old/b.py", ["a/bot.py", "a/old/b.py"], "yaml:4: .* holds another bot, b"),
@@ -61,6 +60,23 @@ def test_a_submission_that_is_a_link_is_refused_and_harms_no_rival(gathered, tmp
 def test_a_mistake_of_the_hosts_stops_the_league(gathered, league, files, told):
     with pytest.raises(InputError, match=told):
         gathered(league, dict.fromkeys(files, ""))
+
+
+def test_submissions_of_one_name_are_all_reported_and_the_rest_play(gathered):
+    names = ["Ann.py", "ann/bot.py", "ann (2).py", "Random.py", "cy.py"]
+    found = gathered(OPEN, {f"entries/{name}": "" for name in names})
+    assert [name for name in found if found[name].program] == ["random", "lowest", "ann (2)", "cy"]
+    assert found["Ann"].problem.startswith("2 submissions are called Ann: Ann.py and ann.")
+    assert "Ann.py and ann" in found["ann (3)"].problem
+    assert "already lists a bot called Random" in found["Random (2)"].problem
+
+
+def test_a_tar_beside_its_unpacked_folder_is_passed_over(gathered, caplog):
+    found = gathered(
+        OPEN, dict.fromkeys(["entries/ann/bot.py", "entries/ann.tgz", "entries/b.tar/bot.py"], "")
+    )
+    assert [name for name in found if found[name].program] == ["random", "lowest", "ann", "b.tar"]
+    assert caplog.messages[0].endswith("same name: ann.tgz")
 
 
 def test_submissions_count_towards_the_limit_on_bots(gathered, monkeypatch):

@@ -8,8 +8,8 @@ import pytest
 from arena.config.league_file import load_league
 from arena.errors import ArenaError, InputError
 from arena.intake.contents import digest_of
-from arena.intake.entrants import find_entry
 from arena.intake.snapshot import snapshot
+from arena.intake.submissions import find_entry
 from arena.kit import submit
 from arena.kit.submit import Submission
 from tests.kit.authors import sdk_bot

@@ -1,0 +1,109 @@
+"""The entries of a league's submissions folder, and what they are called."""
+
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.config.bot_paths import PLAIN_SUFFIXES, SUFFIXES, name_at, name_of
+from arena.config.names import MAX_NAME, checked_name
+from arena.errors import InputError
+from arena.intake.contents import is_litter
+from arena.text import counted, folded
+from arena.typed.spelling import shown
+
+_log = logging.getLogger(__name__)
+
+
+class Submitted(NamedTuple):
+    name: str
+    """Like no other in the league."""
+    source: Path
+    problem: str = ""
+    """Why it can't play, if that shows without opening it."""
+
+
+def submitted(folder: Path, listed: Collection[str]) -> list[Submitted]:
+    """A folder's entries, by name. `listed` are the names of the league's other bots."""
+    paths = _visible(folder)
+    _pass_over(folder, [path for path in paths if not _is_entry(path)], "which can't be a bot")
+    reserved = set(map(folded, listed))
+    entries = list(filter(_is_entry, paths))
+    plain = reserved | {folded(name_at(path)) for path in entries if _is_plain(path)}
+    spare = [path for path in entries if not _is_plain(path) and folded(name_at(path)) in plain]
+    _pass_over(folder, spare, "for a bot of the same name")
+    namesakes = defaultdict(list)
+    for path in sorted(set(entries) - set(spare), key=_order):
+        namesakes[folded(name_at(path))].append(path)
+    taken, found = reserved | set(namesakes), []
+    for key, sources in namesakes.items():
+        for source in sources:
+            name = name_at(source)
+            problem = _problem(source, sources, is_listed=key in reserved)
+            if key in reserved or source != sources[0]:
+                name = next(each for number in count(2) if folded(each := f"{name} ({number})") not in taken)
+                taken.add(folded(name))
+            found.append(Submitted(name, source, problem))
+    return found
+
+
+def find_entry(submissions: Path, name: str) -> Path | None:
+    """The entry that already has this name, whatever its form or letter case."""
+    paths = _visible(submissions) if os.path.exists(submissions) else []
+    found = [path for path in paths if _is_entry(path) and folded(name_at(path)) == folded(name)]
+    return max(found, key=_is_plain, default=None)
+
+
+def checked_entry_name(typed: str) -> str:
+    """A name that can also be that of a file or folder in `submissions`, and be read back from it."""
+    name = checked_name(typed)
+    if "/" in name or "\\" in name or name.startswith(".") or is_litter(name) or name_of(name) != name:
+        raise InputError(
+            f"{shown(name)} can't be the name of a submission. Choose one that has no slash, "
+            "does not start with a dot or two underscores, and does not end in .py or .zip."
+        )
+    if len(f"{name}.zip".encode()) > MAX_NAME:
+        raise InputError(f"the name {shown(name)} is too long for a file. Shorten it.")
+    return name
+
+
+def _problem(source: Path, namesakes: list[Path], *, is_listed: bool) -> str:
+    name = shown(name_at(source))
+    if is_listed:
+        return f"the league already lists a bot called {name}. Rename {shown(source.name)}."
+    if len(namesakes) > 1:
+        both = " and ".join(shown(path.name) for path in namesakes[:5])
+        return f"{len(namesakes)} submissions are called {name}: {both}. Rename or remove one."
+    if source.is_symlink():  # whoever made it could enter any file of the host's, or a rival's bot
+        return "it is a link that points outside the bot. Hand in the bot itself."
+    return ""
+
+
+def _visible(folder: Path) -> list[Path]:
+    try:
+        names = os.listdir(folder)
+    except OSError as error:
+        raise InputError(f"The submissions folder {shown(folder)} can't be read: {error.strerror}.") from None
+    kept = (folder / name for name in names if not name.startswith(".") and not is_litter(name))
+    return sorted(kept, key=_order)
+
+
+def _order(path: Path) -> tuple[str, str]:
+    return name_at(path), path.name
+
+
+def _is_plain(path: Path) -> bool:
+    return path.suffix.lower() in PLAIN_SUFFIXES or os.path.isdir(path)
+
+
+def _is_entry(path: Path) -> bool:
+    return path.name.lower().endswith(SUFFIXES) or os.path.isdir(path)
+
+
+def _pass_over(folder: Path, paths: list[Path], why: str) -> None:
+    if paths:
+        names = ", ".join(shown(path.name) for path in paths[:20]) + ", ..." * (len(paths) > 20)
+        _log.warning("Passed over %s in %s, %s: %s", counted(len(paths), "file"), shown(folder), why, names)
