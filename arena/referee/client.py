@@ -8,10 +8,11 @@ from typing import Self
 
 from arena.limits import Limits, duration
 from arena.manni.rules import Rules
-from arena.model.program import Program
+from arena.model.program import Params, Program
 from arena.model.usage import Usage
 from arena.protocol import ADDRESS_VARIABLE, VERSION
 from arena.protocol import bot_pb2 as pb
+from arena.protocol.params import packed_params
 from arena.protocol.replies import Answer, MalformedReply, read_answers, read_hello
 from arena.referee.channel import CallFailed, Channel
 from arena.referee.failure import BotFailure, describe_ending, describe_reported, describe_status
@@ -40,7 +41,7 @@ class BotClient:
         self._program = program
         self._limits = limits
         self._move_budget = TimeAllowance(limits.move_time, backstop(limits))
-        self._hello = _hello(rules, limits)
+        self._hello = _hello(rules, limits, program.params)
         self._resources = ExitStack()
         self._running: tuple[Process, Channel] | None = None
         self._has_failed = False
@@ -187,9 +188,10 @@ class BotClient:
         return failure.with_last_words(self.output.take_last_words())
 
 
-def _hello(rules: Rules, limits: Limits) -> bytes:
+def _hello(rules: Rules, limits: Limits, params: Params) -> bytes:
     return pb.HelloRequest(
         protocol_version=VERSION,
+        params=packed_params(params),
         rules=pb.Rules(**rules._asdict()),
         limits=pb.Limits(
             move_time_ms=round(limits.move_time * 1000),

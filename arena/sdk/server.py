@@ -5,14 +5,16 @@ import os
 import sys
 import traceback
 from collections.abc import Callable
+from types import MappingProxyType
 
 from arena.manni.cards import CARDS
 from arena.manni.rules import Rules
 from arena.protocol import ADDRESS_VARIABLE, MAX_REPLY_BYTES, SERVICE
 from arena.protocol import bot_pb2 as pb
+from arena.protocol.params import unpacked_params
 from arena.sdk.bot import Bot, checked_card, checked_swap
 from arena.sdk.transport import serve_grpc
-from arena.sdk.view import View
+from arena.sdk.view import NO_PARAMS, View
 
 _TRACEBACK_CHARACTERS = 4000
 _SHORT_TRACEBACK_CHARACTERS = 100
@@ -33,15 +35,18 @@ class Service:
         self._make_bot = make_bot
         self._bots: dict[str, Bot] = {}
         self._rules = Rules()
+        self._params = NO_PARAMS
 
     def hello(self, message: bytes) -> bytes:
-        rules = pb.HelloRequest.FromString(message).rules
+        request = pb.HelloRequest.FromString(message)
+        rules = request.rules
+        self._params = MappingProxyType(unpacked_params(request.params))
         self._rules = Rules(rules.target_score, rules.negative_scores, rules.max_rounds)
         return pb.HelloResponse().SerializeToString()
 
     def decide(self, message: bytes) -> bytes:
         request = pb.DecideRequest.FromString(message)
-        bots, rules, playing = self._bots, self._rules, pb.PHASE_PLAY
+        bots, rules, params, playing = self._bots, self._rules, self._params, pb.PHASE_PLAY
         for key in request.ended_matches:
             bots.pop(key, None)
         replies = []
@@ -51,10 +56,11 @@ class Service:
                 bot = bots.get(decision.match_key)
                 if bot is None:
                     bot = bots[decision.match_key] = self._make_bot()
+                view = View(decision, rules, params)
                 if decision.phase == playing:
-                    replies.append(_PLAYED[checked_card(bot.play(View(decision, rules)))])
+                    replies.append(_PLAYED[checked_card(bot.play(view))])
                 else:
-                    replies.append(_SWAP if checked_swap(bot.exchange(View(decision, rules))) else _KEEP)
+                    replies.append(_SWAP if checked_swap(bot.exchange(view)) else _KEEP)
             except SystemExit as leaving:
                 # An ordinary exit would wait for the bot's threads, and it would seem to hang.
                 traceback.print_exc()

@@ -1,7 +1,9 @@
 """What a seat knows when it must decide."""
 
+from collections.abc import Mapping
 from random import Random
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeAlias
 
 from arena.manni.cards import CARDS, DECK, SUITS, Card, Suit, spelt
 from arena.manni.rules import SEATS, Rules, winning_position
@@ -27,6 +29,9 @@ PLAYS = [{int(card): Play(seat, card) for card in DECK} for seat in SEATS]
 _card = CARDS.__getitem__
 ALL_CARDS = bytes(DECK)
 
+ParamValues: TypeAlias = Mapping[str, Any]
+NO_PARAMS: ParamValues = MappingProxyType({})
+
 
 class View:
     """One seat's view at one decision. It never changes, so it is safe to keep.
@@ -34,11 +39,12 @@ class View:
     Fields are unpacked from the referee's message when first read: a bot pays only for what it uses.
     """
 
-    __slots__ = ("_decision", "_hand", "_legal", "_plays", "_rng", "_rules")
+    __slots__ = ("_decision", "_hand", "_legal", "_params", "_plays", "_rng", "_rules")
 
-    def __init__(self, decision: pb.Decision, rules: Rules) -> None:
+    def __init__(self, decision: pb.Decision, rules: Rules, params: ParamValues = NO_PARAMS) -> None:
         self._decision = decision
         self._rules = rules
+        self._params = params
         self._hand: tuple[Card, ...] | None = None
         self._legal: tuple[Card, ...] | None = None
         self._plays: tuple[Play, ...] | None = None
@@ -51,14 +57,16 @@ class View:
         return f"<View seat {self.seat}, round {self.round}, {asked}, {cards}>"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, View) and self._decision == other._decision and self._rules == other._rules
+        if not isinstance(other, View):
+            return False
+        return (self._decision, self._rules, self._params) == (other._decision, other._rules, other._params)
 
     def __hash__(self) -> int:
         return hash((self.seed, self.hand))
 
     def __reduce__(self) -> tuple[object, ...]:
         # The generated messages can't be pickled, as their module doesn't go by its name in the .proto.
-        return _unpickled, (self._decision.SerializeToString(), self._rules)
+        return _unpickled, (self._decision.SerializeToString(), self._rules, dict(self._params))
 
     @property
     def seat(self) -> int:
@@ -144,6 +152,11 @@ class View:
         return self._rules
 
     @property
+    def params(self) -> ParamValues:
+        """This entry's settings, read-only. Often empty, so give a default: `view.params.get("depth", 2)`."""
+        return self._params
+
+    @property
     def match_key(self) -> str:
         """The same in all of this seat's decisions in a match. It has no other meaning."""
         return self._decision.match_key
@@ -194,8 +207,13 @@ class View:
         return tuple(voids)
 
 
-def _unpickled(decision: bytes, rules: Rules) -> View:
-    return View(pb.Decision.FromString(decision), rules)
+def _unpickled(decision: bytes, rules: Rules, params: ParamValues = NO_PARAMS) -> View:
+    return View(pb.Decision.FromString(decision), rules, MappingProxyType(params))
+
+
+def under_params(view: View, params: ParamValues) -> View:
+    """The same position, for a bot with other settings."""
+    return View(view._decision, view._rules, params)
 
 
 def _numbers(plays: tuple[Play, ...]) -> bytes:

@@ -2,6 +2,7 @@
 
 from arena.testing.matches import MatchResult, play_groups, play_match
 from arena.testing.notation import view_to_text
+from arena.testing.params import with_params
 from arena.testing.position import view_from_text
 from arena.testing.samples import sample_bot
 from arena.testing.stored import load_view
@@ -14,4 +15,5 @@ __all__ = [
     "sample_bot",
     "view_from_text",
     "view_to_text",
+    "with_params",
 ]

@@ -11,7 +11,9 @@ from arena.manni.rules import Rules, winners
 from arena.protocol.briefing import Briefing
 from arena.sdk import Bot, View
 from arena.sdk.bot import checked_card, checked_swap
-from arena.testing.notation import view_to_text
+from arena.sdk.view import NO_PARAMS
+from arena.testing.notation import view_to_call
+from arena.testing.params import Configured
 
 Bots: TypeAlias = Sequence[Callable[[], Bot]]
 _DEFAULT_RULES = Rules()
@@ -70,11 +72,14 @@ def _play(bots: Bots, rules: Rules, key: bytes, seating: int) -> MatchResult:
     match = Match(rules, key)
     briefing = Briefing(match, seating)
     while not match.is_over:
-        view = View(briefing.decision(), rules)
+        bot, params = players[match.round.turn], NO_PARAMS
+        if isinstance(bot, Configured):  # so that an error names the bot itself, and its note has the params
+            bot, params = bot.bot, bot.params
+        view = View(briefing.decision(), rules, params)
         try:
-            _ask(players[match.round.turn], view, match)
+            _ask(bot, view, match)
         except Exception as error:
-            error.add_note(f'\nThe view was:\n\nview_from_text("""\n{view_to_text(view)}\n""")')
+            error.add_note(f"\nThe view was:\n\n{view_to_call(view)}")
             raise
     seats = tuple(places.index(place) for place in range(3))
     scores = tuple(match.scores[seat] for seat in seats)

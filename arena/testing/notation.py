@@ -1,5 +1,6 @@
 """The text form of a view: lines of `key: value`. Whether the position is possible is judged elsewhere."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -9,6 +10,8 @@ from typing import NoReturn
 from arena.manni.cards import Card, Suit, spelt
 from arena.manni.rules import Rules
 from arena.sdk import Play, View
+from arena.sdk.view import NO_PARAMS, ParamValues
+from arena.testing.params import checked_params
 from arena.text import printable
 from arena.typed.spelling import bare, shown, suggestion
 
@@ -17,6 +20,7 @@ _LARGEST_NUMBER = 2**32 - 1
 _INVISIBLE = "\ufeff\ufe0e\ufe0f\u200b"  # they come along when text is pasted
 _SYMBOLS = str.maketrans("♣♧♦♢♥♡♠♤\u2212\u2013", "CCDDHHSS--", _INVISIBLE)
 _KEY = re.compile(r"""[\s"']*([^\W\d][\w -]*)["']?\s*[:=](.*)""")
+_PARAMS = re.compile(r"""(?im)(?:^|;)[ \t"']*params["']?[ \t]*[:=][ \t]*""")
 _WORD = re.compile(r"""[^\s,;/|()\[\]"'\u2018\u2019\u201c\u201d]+""")
 _SUITS = {name: suit for suit in Suit for name in (suit.value, suit.name, suit.name.removesuffix("S"))}
 _NOTHING = (["none"], ["nobody"], ["null"], ["-"])
@@ -46,6 +50,7 @@ class Written:
     target_score: int = Rules().target_score
     negative_scores: bool = Rules().negative_scores
     max_rounds: int = Rules().max_rounds
+    params: ParamValues = field(default_factory=lambda: NO_PARAMS)
     lines: dict[str, int] = field(default_factory=dict)
     """The line on which each key was given."""
 
@@ -132,6 +137,7 @@ def read(text: str) -> Written:
     if len(text) > _LONGEST_TEXT:
         raise ValueError(f"A view's text may have {_LONGEST_TEXT:,} characters, and this has {len(text):,}.")
     written = Written()
+    text = _without_params(text, written)
     values: dict[str, list[str]] = {}
     key = None
     for number, line in enumerate(unicodedata.normalize("NFKC", text).translate(_SYMBOLS).splitlines(), 1):
@@ -157,12 +163,32 @@ def read(text: str) -> Written:
     return written
 
 
+def _without_params(text: str, written: Written) -> str:
+    """Params are JSON, where case, quotes and `#` do matter, so they are read before the rest."""
+    while found := _PARAMS.search(text):
+        line = text.count("\n", 0, found.end()) + 1
+        if "params" in written.lines:
+            written.refuse("params", f"is given again on line {line}")
+        written.lines["params"] = line
+        try:
+            values, end = json.JSONDecoder().raw_decode(text, found.end())
+            written.params = checked_params(dict(values.items()))
+        except (AttributeError, RecursionError, TypeError, ValueError):
+            written.refuse("params", 'write JSON with text, numbers and switches, as in {"depth": 3}.')
+        text = text[: found.start()] + "\n" * text.count("\n", found.start(), end) + text[end:]
+    return text
+
+
 def _known_key(typed: str, line: int) -> str:
     if bare(typed) in _KEYS:
         return _KEYS[bare(typed)]
+    if bare(typed) == "params":
+        raise ValueError(f'line {line}: write params as in `params: {{"depth": 3}}`, on a line of their own.')
     if bare(typed) in _DERIVED:
         raise ValueError(f"line {line}: {typed.strip()} is worked out from the other keys. Leave it out.")
-    raise ValueError(f"line {line}: {shown(typed.strip())} is not a key. {suggestion(typed, _READERS)}")
+    raise ValueError(
+        f"line {line}: {shown(typed.strip())} is not a key. {suggestion(typed, [*_READERS, 'params'])}"
+    )
 
 
 def view_to_text(view: View) -> str:
@@ -183,11 +209,18 @@ def view_to_text(view: View) -> str:
         "previous_plays": previous and _by_trick(previous.plays),
         "seed": view.seed,
         "match_key": view.match_key,
+        "params": json.dumps(dict(view.params)) if view.params else None,
     }
     for name, value, default in zip(Rules._fields, view.rules, Rules(), strict=True):
         if value != default:
             values[name] = str(value).lower()
     return "\n".join(f"{key}: {value}" for key, value in values.items() if value not in (None, ""))
+
+
+def view_to_call(view: View, comment: str = "") -> str:
+    """Python that rebuilds the view, to paste into a test or a debugger."""
+    text = (f"# {comment}\n" if comment else "") + view_to_text(view).replace("\\", "\\\\")
+    return f'view_from_text("""\n{text}\n""")'
 
 
 def _by_trick(plays: Iterable[Play]) -> str:

@@ -45,7 +45,7 @@ def view_from_text(text: str) -> View:
     if match.finished and not decision.HasField("previous_round"):
         written.refuse("previous_plays", "a seat is told them only in its first decision of a round.")
     decision.seed, decision.match_key = written.seed, written.match_key
-    return View(decision, written.rules)
+    return View(decision, written.rules, written.params)
 
 
 def _first(number: int) -> int:

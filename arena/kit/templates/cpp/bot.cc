@@ -20,7 +20,7 @@ bool MyBot::Exchange(const Decision& decision) {
   for (int card : decision.hand()) {
     if (SuitOf(card) == decision.trump()) ++trumps;
   }
-  return trumps < 2;  // an average hand has three
+  return trumps < params_.Number("keep_trumps", 2);  // an average hand has three
 }
 
 int MyBot::Play(const Decision& decision) {

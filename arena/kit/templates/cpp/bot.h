@@ -1,12 +1,13 @@
 #pragma once
 
 #include "bot.pb.h"  // generated from bot.proto by make
+#include "params.h"
 
 // Each match gets its own instance, so members belong to one match.
 // Matches interleave: a global or static variable would mix them up.
 class MyBot {
  public:
-  explicit MyBot(const manni::v1::Rules& rules) : rules_(rules) {}
+  MyBot(const manni::v1::Rules& rules, const Params& params) : rules_(rules), params_(params) {}
 
   // Before the first trick: true swaps the whole hand for the manni, which nobody has seen.
   bool Exchange(const manni::v1::Decision& decision);
@@ -16,4 +17,5 @@ class MyBot {
 
  private:
   manni::v1::Rules rules_;
+  const Params& params_;  // settings from the league file or from `arena tune`; often empty
 };

@@ -32,6 +32,7 @@ class Service final : public BotService::Service {
   grpc::Status Hello(grpc::ServerContext*, const HelloRequest* request, HelloResponse*) override {
     std::lock_guard lock(mutex_);
     rules_ = request->rules();
+    params_ = Params(*request);
     return grpc::Status::OK;
   }
 
@@ -46,7 +47,7 @@ class Service final : public BotService::Service {
   // An exception costs one decision, and its text reaches the author. A crash would cost a restart.
   void Act(const Decision& decision, Action& action) {
     try {
-      MyBot& bot = bots_.try_emplace(decision.match_key(), rules_).first->second;
+      MyBot& bot = bots_.try_emplace(decision.match_key(), rules_, params_).first->second;
       if (decision.phase() == PHASE_EXCHANGE) {
         action.set_exchange(bot.Exchange(decision));
       } else {
@@ -64,6 +65,7 @@ class Service final : public BotService::Service {
 
   std::mutex mutex_;  // calls never overlap, but they arrive on different threads
   Rules rules_;
+  Params params_;
   std::unordered_map<std::string, MyBot> bots_;  // by match key
 };
 

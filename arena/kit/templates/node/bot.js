@@ -17,14 +17,15 @@ const suit = (card) => (card % 4) + 1;
 // Each match gets its own instance, so what you keep on `this` belongs to one match.
 // Matches interleave: a variable outside the class would mix them up.
 class MyBot {
-  constructor(rules) {
+  constructor(rules, params) {
     this.rules = rules; // the message Rules of bot.proto
+    this.params = params; // settings from the league file or from `arena tune`; often empty
   }
 
   // Before the first trick: true swaps the whole hand for the manni, which nobody has seen.
   exchange(decision) {
     const trumps = decision.hand.filter((card) => suit(card) === decision.trump);
-    return trumps.length < 2; // an average hand has three
+    return trumps.length < (this.params.keep_trumps ?? 2); // an average hand has three
   }
 
   // Return one of decision.legal. Each trick is worth a point.

@@ -26,10 +26,10 @@ const protoLoader = installed("@grpc/proto-loader");
 const { MyBot } = require("./bot.js");
 
 const bots = new Map(); // by match key
-let rules;
+let rules, params;
 
 function choose(decision) {
-  if (!bots.has(decision.matchKey)) bots.set(decision.matchKey, new MyBot(rules));
+  if (!bots.has(decision.matchKey)) bots.set(decision.matchKey, new MyBot(rules, params));
   const bot = bots.get(decision.matchKey);
   if (decision.phase === PHASE_EXCHANGE) {
     const exchange = bot.exchange(decision);
@@ -53,6 +53,8 @@ function act(decision) {
 const service = {
   hello(call, reply) {
     rules = call.request.rules;
+    const named = Object.entries(call.request.params).sort(([a], [b]) => (a < b ? -1 : 1));
+    params = Object.freeze(Object.fromEntries(named.map(([name, param]) => [name, Object.values(param)[0]])));
     reply(null, {});
   },
   decide(call, reply) {
@@ -65,7 +67,7 @@ const address = process.env.ARENA_BOT_ADDRESS;
 if (!address) quit("A bot is started by arena, which sets ARENA_BOT_ADDRESS. Try: arena check .");
 
 // Without `defaults`, seat 0 and an empty list would arrive as undefined.
-const definition = protoLoader.loadSync(path.join(__dirname, "bot.proto"), { defaults: true });
+const definition = protoLoader.loadSync(path.join(__dirname, "bot.proto"), { defaults: true, longs: Number });
 const server = new grpc.Server();
 server.addService(definition["manni.v1.BotService"], service);
 server.bindAsync(address, grpc.ServerCredentials.createInsecure(), (error) => {

@@ -14,6 +14,7 @@ class MyBot(Bot):
         view.trick   the (seat, card) pairs on the table; empty when you lead
         view.plays   every (seat, card) of this round
         view.rng     random numbers that come out the same when a match is played again
+        view.params  settings from the league file or from `arena tune`; often empty
 
     `help(View)` lists the rest.
     """
@@ -21,7 +22,7 @@ class MyBot(Bot):
     def exchange(self, view: View) -> bool:
         """Before the first trick: `True` swaps the whole hand for the manni, which nobody has seen."""
         trumps = [card for card in view.hand if card.suit == view.trump]
-        return len(trumps) < 2  # an average hand has three
+        return len(trumps) < view.params.get("keep_trumps", 2)  # an average hand has three
 
     def play(self, view: View) -> Card:
         """Return one of `view.legal`. Each trick is worth a point."""
