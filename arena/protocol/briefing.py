@@ -76,6 +76,21 @@ def _summary(played: Round) -> bytes:
     return _PREVIOUS[len(summary)] + summary
 
 
+def decision_at(now: Round, seat: int, scores: BySeat) -> pb.Decision:
+    """What any seat knows of a round that is not the referee's: no key, seed or previous round."""
+    hand, legal = now.hands[seat], now.legal if seat == now.turn else b""
+    pieces = [
+        _scores(scores),
+        _stage(now.number, now.dealer, SUIT_NUMBERS[now.trump], now.asking, now.exchanged_by),
+        _DISCARDS + now.out_of_play if now.exchanged_by == seat else b"",
+        _HAND[len(hand)] + hand + _LEGAL[len(legal)] + legal + _TRICKS + bytes(now.tricks),
+        *[_PLAY[player][card] for player, card in zip(now.players, now.plays, strict=True)],
+    ]
+    decision = pb.Decision.FromString(b"".join(pieces))
+    decision.seat = seat
+    return decision
+
+
 def ended(match_keys: Iterable[str]) -> bytes:
     """The part of a `DecideRequest` that names finished matches."""
     return pb.DecideRequest(ended_matches=match_keys).SerializeToString()

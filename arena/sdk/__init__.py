@@ -5,12 +5,16 @@ from typing import TYPE_CHECKING
 
 from arena.manni.cards import DECK, Card, Suit
 from arena.manni.rules import Rules
-from arena.sdk.bot import Bot
+from arena.sdk.bot import BatchBot, Bot
 from arena.sdk.server import serve
 from arena.sdk.view import Play, RoundSummary, View
 
-# These bring in the engine and OpenSSL, which only a bot that searches should pay for at each start.
+# These bring in the engine, OpenSSL and tables, which only a bot that uses them should pay for at each start.
 _LAZY = {
+    **dict.fromkeys(
+        ("ACTION_COUNT", "OBSERVATION_SIZE", "action_mask", "decode_action", "encode", "encode_action"),
+        "arena.sdk.encoding",
+    ),
     "IllegalAction": "arena.manni.round",
     "Table": "arena.sdk.table",
     "sample_deals": "arena.sdk.sampling",
@@ -18,6 +22,14 @@ _LAZY = {
 
 if TYPE_CHECKING:
     from arena.manni.round import IllegalAction
+    from arena.sdk.encoding import (
+        ACTION_COUNT,
+        OBSERVATION_SIZE,
+        action_mask,
+        decode_action,
+        encode,
+        encode_action,
+    )
     from arena.sdk.sampling import sample_deals
     from arena.sdk.table import Table
 else:
@@ -29,7 +41,10 @@ else:
 
 
 __all__ = [
+    "ACTION_COUNT",
     "DECK",
+    "OBSERVATION_SIZE",
+    "BatchBot",
     "Bot",
     "Card",
     "IllegalAction",
@@ -39,6 +54,10 @@ __all__ = [
     "Suit",
     "Table",
     "View",
+    "action_mask",
+    "decode_action",
+    "encode",
+    "encode_action",
     "sample_deals",
     "serve",
 ]

@@ -1,4 +1,6 @@
-"""The class that a bot extends."""
+"""The classes that a bot extends."""
+
+from collections.abc import Sequence
 
 from arena.manni.cards import Card
 from arena.sdk.view import View
@@ -19,15 +21,44 @@ class Bot:
         raise NotImplementedError(f"{type(self).__name__} needs a method play(self, view)")
 
 
-def checked_card(answer: object) -> Card:
+class BatchBot(Bot):
+    """A player of many matches at once, such as a network that wants one forward pass for a call.
+
+    One instance serves all the matches of a process, so what it keeps on `self` belongs to none of them.
+    """
+
+    def decide(self, views: Sequence[View]) -> Sequence[Card | bool]:
+        """An answer for each view, in order: whether to swap if `view.in_exchange`, or else a card."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method decide(self, views)")
+
+    def exchange(self, view: View) -> bool:
+        return checked_swap(checked_answers(self.decide([view]), 1)[0], "decide")
+
+    def play(self, view: View) -> Card:
+        return checked_card(checked_answers(self.decide([view]), 1)[0], "decide")
+
+
+def answer_of(bot: Bot, view: View) -> Card | bool:
+    return checked_swap(bot.exchange(view)) if view.in_exchange else checked_card(bot.play(view))
+
+
+def checked_answers(answers: Sequence[Card | bool], count: int) -> Sequence[Card | bool]:
+    if not hasattr(answers, "__len__"):
+        raise TypeError(f"decide() returned {_described(answers)}, but must return a list")
+    if len(answers) != count:
+        raise ValueError(f"decide() must return one answer for each view: {count}, not {len(answers)}")
+    return answers
+
+
+def checked_card(answer: object, method: str = "play") -> Card:
     if type(answer) is not Card:
-        raise TypeError(f"play() returned {_described(answer)}, but must return a Card from view.legal")
+        raise TypeError(f"{method}() returned {_described(answer)}, but must return a Card from view.legal")
     return answer
 
 
-def checked_swap(answer: object) -> bool:
+def checked_swap(answer: object, method: str = "exchange") -> bool:
     if answer not in (True, False, None):  # "no" would count as true
-        raise TypeError(f"exchange() returned {_described(answer)}, but must return True or False")
+        raise TypeError(f"{method}() returned {_described(answer)}, but must return True or False")
     return bool(answer)
 
 

@@ -1,7 +1,7 @@
 """Guessing the hidden cards: deals that agree with all that a seat knows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import accumulate, islice, repeat
 from math import comb
 from random import Random
 
@@ -21,7 +21,7 @@ def sample_deals(view: View, count: int | None = None, *, rng: Random | None = N
     """
     if count is not None and count < 0:
         raise ValueError(f"count must be 0 or more, not {count}")
-    return map(Table, islice(sampled_rounds(view, rng or view.rng), count))
+    return map(Table, islice(sampled_rounds(view, rng or view.rng), count), repeat(view))
 
 
 def sampled_rounds(view: View, rng: Random) -> Iterator[Round]:

@@ -1,11 +1,13 @@
 """The forward model: a round with every card face up, which a bot can play on."""
 
 from collections.abc import Callable
+from zlib import crc32
 
 from arena.manni.cards import CARDS, Card, Suit, cards_of, spelt
 from arena.manni.round import IllegalAction, Round
-from arena.manni.rules import winning_position
-from arena.sdk.view import ALL_CARDS, PLAYS, Play
+from arena.manni.rules import Rules, winning_position
+from arena.protocol.briefing import decision_at
+from arena.sdk.view import ALL_CARDS, PLAYS, Play, View, under_params
 
 _card = CARDS.__getitem__
 
@@ -22,10 +24,11 @@ def copy_of(original: Round) -> Round:
 class Table:
     """A guess at the whole round, from `sample_deals`. The referee's own engine judges each action."""
 
-    __slots__ = ("_round",)
+    __slots__ = ("_origin", "_round")
 
-    def __init__(self, state: Round) -> None:
+    def __init__(self, state: Round, origin: View | None = None) -> None:
         self._round = state
+        self._origin = origin  # the view that it was made from
 
     def __repr__(self) -> str:
         hands = " | ".join(map(spelt, self._round.hands))
@@ -106,9 +109,31 @@ class Table:
         trick.append(card)
         return winning_position(trick, self._round.trump) == len(trick) - 1
 
+    def view(self) -> View:
+        """What seat `turn` knows, so that a bot's own `play` or `exchange` can choose for it.
+
+        Its seed follows from the first view's seed and from what the seat can see.
+        """
+        state, origin = self._round, self._origin
+        if state.is_over:
+            raise ValueError("The round is over, so it is no seat's turn.")
+        if origin is None:
+            origin = View(decision_at(state, state.turn, (0, 0, 0)), Rules())
+        if (state.turn, state.asking, len(state.plays)) == (
+            origin.seat,
+            origin.in_exchange,
+            len(origin.plays),
+        ):
+            return under_params(origin, origin.params)  # a copy, whose `rng` is unused
+        first, second, third = origin.scores
+        decision = decision_at(state, state.turn, (first, second, third))
+        decision.match_key = origin.match_key
+        decision.seed = crc32(state.hands[state.turn] + state.plays, origin.seed)
+        return View(decision, origin.rules, origin.params)
+
     def copy(self) -> "Table":
         """A table to try something on, while this one stays as it is."""
-        return Table(copy_of(self._round))
+        return Table(copy_of(self._round), self._origin)
 
     def exchange(self, swap: bool) -> None:
         """Answer the exchange for seat `turn`."""

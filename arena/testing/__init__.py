@@ -5,10 +5,11 @@ from arena.testing.notation import view_to_text
 from arena.testing.params import with_params
 from arena.testing.position import view_from_text
 from arena.testing.samples import sample_bot
-from arena.testing.stored import load_view
+from arena.testing.stored import load_table, load_view
 
 __all__ = [
     "MatchResult",
+    "load_table",
     "load_view",
     "play_groups",
     "play_match",

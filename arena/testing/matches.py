@@ -10,10 +10,10 @@ from arena.manni.round import IllegalAction
 from arena.manni.rules import Rules, winners
 from arena.protocol.briefing import Briefing
 from arena.sdk import Bot, View
-from arena.sdk.bot import checked_card, checked_swap
+from arena.sdk.bot import answer_of
 from arena.sdk.view import NO_PARAMS
 from arena.testing.notation import view_to_call
-from arena.testing.params import Configured
+from arena.testing.params import Configured, check_bot
 
 Bots: TypeAlias = Sequence[Callable[[], Bot]]
 _DEFAULT_RULES = Rules()
@@ -54,11 +54,7 @@ def _check(bots: Bots) -> None:
     if len(bots) != 3:
         raise ValueError(f"A match takes three bots, not {len(bots)}.")
     for bot in bots:
-        if isinstance(bot, Bot):
-            name = type(bot).__name__
-            raise TypeError(f"Each match makes its own instances: pass {name}, not {name}().")
-        if not callable(bot):
-            raise TypeError(f"{bot!r} is not a bot's class. For a sample, pass sample_bot(NAME).")
+        check_bot(bot)
 
 
 def _key(seed: int | str, group: int) -> bytes:
@@ -74,7 +70,7 @@ def _play(bots: Bots, rules: Rules, key: bytes, seating: int) -> MatchResult:
     while not match.is_over:
         bot, params = players[match.round.turn], NO_PARAMS
         if isinstance(bot, Configured):  # so that an error names the bot itself, and its note has the params
-            bot, params = bot.bot, bot.params
+            params, bot = bot.params, bot.bot
         view = View(briefing.decision(), rules, params)
         try:
             _ask(bot, view, match)
@@ -87,11 +83,8 @@ def _play(bots: Bots, rules: Rules, key: bytes, seating: int) -> MatchResult:
 
 
 def _ask(bot: Bot, view: View, match: Match) -> None:
-    if match.round.asking:
-        match.act(checked_swap(bot.exchange(view)))
-        return
-    card = checked_card(bot.play(view))
+    answer = answer_of(bot, view)
     try:
-        match.act(card)
+        match.act(answer)
     except IllegalAction as objection:
         raise IllegalAction(f"{type(bot).__name__} {objection}.") from None

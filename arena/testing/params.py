@@ -19,6 +19,14 @@ def checked_params(params: ParamValues) -> ParamValues:
     return MappingProxyType(plain)
 
 
+def check_bot(bot: object) -> None:
+    if isinstance(bot, Bot):
+        name = type(bot).__name__
+        raise TypeError(f"Each match makes its own instances: pass {name}, not {name}().")
+    if not callable(bot):
+        raise TypeError(f"{bot!r} is not a bot's class. For a sample, pass sample_bot(NAME).")
+
+
 class Configured(Bot):
     """A bot whose views hold the given params."""
 
@@ -35,6 +43,5 @@ class Configured(Bot):
 
 def with_params(bot: Callable[[], Bot], /, **params: str | float) -> Callable[[], Bot]:
     """A stand-in for the bot's class, whose instances find these settings in `view.params`."""
-    if isinstance(bot, Bot):
-        raise TypeError(f"Each match makes its own instances: pass {type(bot).__name__}, without ().")
+    check_bot(bot)
     return partial(Configured, bot, checked_params(params))

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.manni.match import PLAYS_ASKED
+from arena.manni.round import Round
+from arena.manni.rules import LEFT_OF, dealer_of
 from arena.protocol.briefing import Briefing
-from arena.sdk import View
+from arena.sdk import Table, View
 from arena.store.run import open_run
 
 
@@ -20,6 +22,21 @@ def load_view(
     """
     if ply is None and seat is None:
         raise ValueError("ply=None means the exchange, so say whose: seat=0, 1 or 2.")
+    return _load(run, match, round, ply, seat)[1]
+
+
+def load_table(
+    run: str | PathLike[str], match: str, round: int, ply: int | None = None, seat: int | None = None
+) -> Table:
+    """A stored round with its true cards face up: as it was dealt, or at a decision, as for `load_view`."""
+    if ply is None and seat is None:
+        seat = LEFT_OF[dealer_of(round)]
+    return Table(*_load(run, match, round, ply, seat))
+
+
+def _load(
+    run: str | PathLike[str], match: str, round: int, ply: int | None, seat: int | None
+) -> tuple[Round, View]:
     try:
         with open_run(Path(run).expanduser()) as stored:
             record, key = stored.find(match)
@@ -33,4 +50,4 @@ def load_view(
         raise ValueError(f"{error}. {known}; a swap ends the exchange.") from None
     if seat not in (None, position.round.turn):
         raise ValueError(f"Ply {ply} of round {round} was seat {position.round.turn}'s, not seat {seat}'s.")
-    return View(Briefing(position, record.seating).decision(), rules)
+    return position.round, View(Briefing(position, record.seating).decision(), rules)

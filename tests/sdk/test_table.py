@@ -5,7 +5,8 @@ from hypothesis import given
 
 from arena.manni.match import PLAYS_ASKED
 from arena.sdk import Card, IllegalAction, Table, sample_deals
-from arena.testing import view_from_text
+from arena.sdk.table import copy_of
+from arena.testing import sample_bot, view_from_text
 from tests.sdk.positions import matches, random_play, view_of
 
 SHARED = ["trump", "in_exchange", "exchanged_by", "legal", "unseen", "plays", "trick", "tricks", "winning"]
@@ -81,3 +82,36 @@ def test_an_illegal_action_is_refused_and_changes_nothing():
         table.play_out(lambda table: None)
     assert state(table) == before
     assert repr(table).startswith("<Table turn 0, trick KH, trump S, hands 4H QH 9S | ")
+
+
+@given(matches())
+def test_a_tables_views_are_the_referees_but_for_their_seeds(match):
+    first = view_of(match)
+    table, current = Table(copy_of(match.round), first), match.round
+    assert table.view() == first
+    names = "seat in_exchange hand legal trump plays tricks scores round dealer exchanged_by discards rules"
+    while match.round is current and not match.is_over:
+        ours, theirs = table.copy().view(), view_of(match)
+        assert [getattr(ours, name) for name in names.split()] == [
+            getattr(theirs, name) for name in names.split()
+        ]
+        action = ours.rng.random() < 0.3 if ours.in_exchange else ours.rng.choice(ours.legal)
+        table.exchange(action) if ours.in_exchange else table.play(action)
+        match.act(action)
+
+
+def test_a_bots_own_play_is_a_rollout_policy_with_its_params_and_varied_seeds():
+    view = view_from_text('trump: H; hand: 4H QH 9S 3D; params: {"depth": 2}')
+    seen = []
+
+    def policy(table):
+        seen.append(table.view())
+        return sample_bot("random")().play(seen[-1])
+
+    tables = list(sample_deals(view, 10))
+    results = [table.copy().play_out(policy) for table in tables]
+    assert len({each.seed for each in seen}) > 20
+    assert {each.params["depth"] for each in seen} == {2}
+    assert [table.play_out(policy) for table in tables] == results
+    with pytest.raises(ValueError, match="round is over"):
+        tables[0].view()

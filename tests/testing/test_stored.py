@@ -5,7 +5,7 @@ import pytest
 from arena.protocol import bot_pb2 as pb
 from arena.sdk import Rules, View
 from arena.store.run import open_run
-from arena.testing import load_view
+from arena.testing import load_table, load_view
 from tests.support.cli import arena, write_league
 
 RULES = Rules(target_score=40, max_rounds=4)
@@ -92,3 +92,18 @@ def test_a_missing_run_or_match_is_refused(run, match):
         load_view(run, "zzz", 0, 0)
     with pytest.raises(ValueError, match="nowhere"):
         load_view(run.parent / "nowhere", match, 0, 0)
+
+
+def test_a_stored_round_plays_again_on_its_table(run, match):
+    with open_run(run) as stored:
+        played = stored.find(match)[0].rounds[1]
+    table = load_table(run, match, 1)
+    assert tuple(map(bytes, table.hands)) == played.deal.hands
+    while table.in_exchange:
+        table.exchange(table.turn == played.exchanged_by)
+    for ply, card in enumerate(played.plays):
+        if ply == 7:
+            later = load_table(run, match, 1, ply)
+            assert (later.hands, later.view()) == (table.hands, load_view(run, match, 1, ply))
+        table.play(card)
+    assert table.tricks == played.tricks

@@ -1,0 +1,153 @@
+import re
+from itertools import islice
+from random import Random
+
+import numpy as np
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import check_env
+from pettingzoo.test import api_test, seed_test
+
+import arena.env
+from arena.env import SeatEnv
+from arena.sdk import Bot, IllegalAction, Rules, encode, encode_action
+from arena.testing import play_match, sample_bot
+from tests.support.cli import ROOT
+
+
+@pytest.mark.filterwarnings("ignore:Observation")  # its advice against the dict that holds a mask
+@pytest.mark.parametrize("reward", ["points", "tricks", "win"])
+def test_it_passes_pettingzoos_own_tests(reward):
+    api_test(arena.env.env(reward=reward), num_cycles=600)
+    seed_test(lambda: arena.env.env(reward=reward))
+
+
+def test_it_passes_gymnasiums_own_check():
+    check_env(SeatEnv(["random", "counter"]), skip_render_check=True)
+
+
+def random_steps(env, seed):
+    env.reset(seed=seed)
+    rng = Random(seed)
+    for agent in env.agent_iter():
+        seen, reward, ended, _, _ = env.last()
+        yield agent, reward
+        env.step(None if ended else rng.choice(np.flatnonzero(seen["action_mask"])))
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(negative_scores=False)])
+@pytest.mark.parametrize("reward", ["points", "tricks", "win"])
+def test_rewards_add_up_to_the_result(rules, reward):
+    env = arena.env.env(rules=rules, reward=reward)
+    totals = dict.fromkeys(env.possible_agents, 0)
+    for agent, paid in random_steps(env, 3):
+        totals[agent] += paid
+    scores = env.view("player_0").scores
+    assert max(scores) >= 10
+    wins = [(score == max(scores)) / scores.count(max(scores)) for score in scores]
+    assert list(totals.values()) == pytest.approx(wins if reward == "win" else scores)
+
+
+def test_no_agents_observation_changes_when_the_cards_hidden_from_it_are_redealt():
+    env, rng = arena.env.env(), Random(1)
+    for _ in islice(random_steps(env, 5), 150):
+        state = env.unwrapped._episode.match.round
+        truth = state.hands[:], state.out_of_play
+        for seat, agent in enumerate(env.possible_agents):
+            before = env.observe(agent)
+            others = [other for other in range(3) if other != seat]
+            hidden = [card for other in others for card in state.hands[other]]
+            hidden += state.out_of_play * (state.exchanged_by != seat)
+            rng.shuffle(hidden)
+            for other in others:
+                state.hands[other] = bytes(sorted(hidden.pop() for _ in state.hands[other]))
+            state.out_of_play = bytes(sorted(hidden)) or state.out_of_play
+            env.unwrapped._episode._view = None
+            after = env.observe(agent)
+            state.hands[:], state.out_of_play = truth
+            assert all(np.array_equal(before[key], after[key]) for key in before)
+            assert before["observation"].tolist() == list(encode(env.view(agent)))
+            assert before["action_mask"].any() == (agent == env.agent_selection)
+
+
+def test_seeds_decide_the_deals_and_a_reset_without_one_goes_on():
+    def hands(seed):
+        env = arena.env.env()
+        env.reset(seed=seed)
+        first = env.view("player_0").hand
+        env.reset()
+        return first, env.view("player_0").hand
+
+    assert hands(1) == hands(1)
+    assert len({*hands(1), *hands(2)}) == 4
+
+
+def test_a_forbidden_action_is_refused_by_three_seats_and_replaced_by_one():
+    env = arena.env.env()
+    env.reset(seed=1)
+    view = env.view("player_0")
+    with pytest.raises(IllegalAction, match="when asked about the exchange"):
+        env.step(0)
+    with pytest.raises(ValueError, match="0 to 49, not -1"):
+        env.step(-1)
+    assert (env.agent_selection, env.view("player_0")) == ("player_0", view)
+
+    one = SeatEnv(["lowest", "lowest"], seat=0)
+    one.reset(seed=1)
+    hand = one.view().hand
+    assert [one.step(action)[4]["illegal"] for action in (0, 49)] == [True, True]
+    assert one.view().hand == hand[1:]
+
+
+def test_the_given_bots_sit_left_and_right_and_the_rewards_are_the_seats_score():
+    sat = set()
+
+    def sitter(side):
+        class Sitter(Bot):
+            def play(self, view):
+                sat.add((side, (view.seat - env.view().seat) % 3))
+                return view.legal[0]
+
+        return Sitter
+
+    env, greedy, seats = SeatEnv([sitter("left"), sitter("right")]), sample_bot("greedy")(), set()
+    for seed in range(8):
+        env.reset(seed=seed)
+        total, ended = 0, False
+        while not ended:
+            view = env.view()
+            answer = greedy.exchange(view) if view.in_exchange else greedy.play(view)
+            _, reward, ended, _, info = env.step(encode_action(view, answer))
+            assert not info["illegal"]
+            total += reward
+        assert total == env.view().scores[view.seat] >= 10
+        seats.add(view.seat)
+    assert (sat, seats) == ({("left", 1), ("right", 2)}, {0, 1, 2})
+    with pytest.raises(ResetNeeded):
+        env.step(0)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"opponents": "greedy"}, "two opponents"),
+        ({"opponents": ["greedy", "gredy"]}, "gredy"),
+        ({"seat": 3}, "seat must"),
+        ({"reward": "score"}, "reward must"),
+        ({"rules": {"max_rounds": 1}}, "rules must"),
+        ({"render_mode": "rgb_array"}, "render_mode must"),
+    ],
+)
+def test_a_bad_option_is_named(options, words):
+    with pytest.raises(ValueError, match=words):
+        SeatEnv(**options)
+
+
+def test_the_manuals_examples_run():
+    names = {}
+    for example in re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/reference/training.md").read_text(), re.S
+    ):
+        exec(example, names)
+    assert names["ended"]
+    assert play_match([names["Linear"]] * 3, rules=Rules(max_rounds=2)).rounds == 2
