@@ -7,6 +7,7 @@ from arena.limits import size
 from arena.manni.record import FaultKind
 from arena.protocol import MAX_REPLY_BYTES, SERVICE
 from arena.protocol import bot_pb2 as pb
+from arena.protocol.tags import untagged
 from arena.referee.channel import CallFailed
 
 _OUTPUT_CHARACTERS = 4200
@@ -25,7 +26,7 @@ class BotFailure(Exception):
 
     def with_last_words(self, words: str) -> "BotFailure":
         """Add what its process printed last. A runtime that can't allocate says so there, and aborts."""
-        output = "\n".join(filter(None, (words.rstrip(), self.output)))
+        output = "\n".join(filter(None, (untagged(words).rstrip(), self.output)))
         if self.kind == "crash" and _OUT_OF_MEMORY.search(words):
             return BotFailure("memory", _NO_MEMORY, output)
         return BotFailure(self.kind, self.detail, output)

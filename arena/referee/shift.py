@@ -5,10 +5,11 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 
-from arena.manni.chance import SEATINGS
+from arena.manni.chance import SEATINGS, match_id
 from arena.manni.record import MatchRecord
 from arena.manni.rules import LEFT_OF
 from arena.model.usage import Usage
+from arena.protocol.tags import with_match_names
 from arena.referee.client import BotClient
 from arena.referee.jobs import Fixture, JobReport, Shift, expected_decisions
 from arena.referee.player import MAX_BATCH, Player
@@ -50,15 +51,18 @@ def play_shift(shift: Shift, supervisor: Supervisor) -> Iterator[JobReport]:
         while floor.open_matches():
             floor.sweep()
             if (now := time.monotonic()) > since + _REPORT_SECONDS:
-                yield report_of(clients, floor.finished, now - since)
+                yield report_of(clients, floor.finished, floor.match_names, now - since)
                 floor.finished, since = [], now
-    last = report_of(clients, floor.finished, time.monotonic() - since)
+    last = report_of(clients, floor.finished, floor.match_names, time.monotonic() - since)
     last.is_last, last.unplayed = True, floor.unplayed()
     yield last
 
 
 def report_of(
-    clients: Mapping[str, BotClient], records: list[MatchRecord], seconds: float = 0.0
+    clients: Mapping[str, BotClient],
+    records: list[MatchRecord],
+    match_names: Mapping[str, str],
+    seconds: float = 0.0,
 ) -> JobReport:
     """Take what the bots have used and printed since the last report."""
     report = JobReport(records, seconds=seconds)
@@ -66,7 +70,7 @@ def report_of(
         if client.usage != Usage():
             report.usage[name], client.usage = client.usage, Usage()
         if output := client.output.take():
-            report.output[name] = output
+            report.output[name] = with_match_names(output, match_names)
     return report
 
 
@@ -75,6 +79,8 @@ class _Floor:
 
     def __init__(self, shift: Shift, clients: Mapping[str, BotClient]) -> None:
         self.finished: list[MatchRecord] = []
+        self.match_names: dict[str, str] = {}
+        """By match key, for the tags in what the bots print."""
         self._shift = shift
         self._pending = deque(shift.fixtures)
         self._closes = time.monotonic() + shift.seconds
@@ -124,6 +130,9 @@ class _Floor:
                 return desk.put_off.append(fixture)
         table = _SeatedTable(fixture, self._shift.rules, self._shift.limits.max_faults)
         table.desks = [self._desks[name] for name in table.seats]
+        self.match_names |= dict.fromkeys(
+            table.briefing.match_keys, f"match {match_id(fixture.key, fixture.seating)}"
+        )
         table.serial = self._opened
         self._opened += 1
         self._open += 1

@@ -2,7 +2,9 @@
 
 from random import Random
 
+from arena.manni.chance import match_key
 from arena.manni.record import MatchRecord
+from arena.manni.rules import SEATS
 from arena.referee.client import BotClient
 from arena.referee.failure import BotFailure
 from arena.referee.jobs import TOLERATED, Fixture, JobReport, Trials
@@ -31,7 +33,8 @@ def play_trials(trials: Trials, supervisor: Supervisor) -> JobReport:
                 faulted += [record] if record.faults else []
                 if len(faulted) > TOLERATED:
                     break
-    report = report_of({name: client}, faulted)
+    keys = [match_key(key, number, seat) for number, key in enumerate(trials.keys) for seat in SEATS]
+    report = report_of({name: client}, faulted, dict.fromkeys(keys, "trial"))
     report.is_last, report.no_start = True, no_start
     return report
 

@@ -12,7 +12,8 @@ from arena.manni.rules import Rules
 from arena.protocol import ADDRESS_VARIABLE, MAX_REPLY_BYTES, SERVICE
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.params import unpacked_params
-from arena.sdk.bot import Bot, checked_card, checked_swap
+from arena.sdk.bot import BatchBot, Bot, checked_answers, checked_card, checked_swap
+from arena.sdk.printing import Tagger
 from arena.sdk.transport import serve_grpc
 from arena.sdk.view import NO_PARAMS, View
 
@@ -36,6 +37,11 @@ class Service:
         self._bots: dict[str, Bot] = {}
         self._rules = Rules()
         self._params = NO_PARAMS
+        self._batch_bot: BatchBot | None = None
+        if isinstance(make_bot, type) and issubclass(make_bot, BatchBot):
+            self._batch_bot = make_bot()  # now, so that loading a network counts as start-up
+        self._has_split_a_batch = False
+        self.tagger = Tagger()
 
     def hello(self, message: bytes) -> bytes:
         request = pb.HelloRequest.FromString(message)
@@ -46,16 +52,20 @@ class Service:
 
     def decide(self, message: bytes) -> bytes:
         request = pb.DecideRequest.FromString(message)
+        if self._batch_bot is not None and (reply := self._decide_together(self._batch_bot, request)):
+            return reply
         bots, rules, params, playing = self._bots, self._rules, self._params, pb.PHASE_PLAY
+        tagger = self.tagger
         for key in request.ended_matches:
             bots.pop(key, None)
         replies = []
         room = MAX_REPLY_BYTES // 2  # for whole tracebacks: a large batch of them must not overflow the reply
         for decision in request.decisions[:]:
+            tagger.decision = decision
             try:
                 bot = bots.get(decision.match_key)
                 if bot is None:
-                    bot = bots[decision.match_key] = self._make_bot()
+                    bot = self._bot_for(decision.match_key)
                 view = View(decision, rules, params)
                 if decision.phase == playing:
                     replies.append(_PLAYED[checked_card(bot.play(view))])
@@ -69,7 +79,40 @@ class Service:
                 most = _TRACEBACK_CHARACTERS if room > 0 else _SHORT_TRACEBACK_CHARACTERS
                 replies.append(_reply(pb.Action(failure=_failure(error, most))))
                 room -= len(replies[-1])
+        tagger.decision = None
         return b"".join(replies)
+
+    def _bot_for(self, match_key: str) -> Bot:
+        if self._batch_bot is not None:
+            return self._batch_bot
+        bot = self._make_bot()
+        if isinstance(bot, BatchBot):
+            self._batch_bot = bot
+        else:
+            self._bots[match_key] = bot
+        return bot
+
+    def _decide_together(self, bot: BatchBot, request: pb.DecideRequest) -> bytes | None:
+        """`None` if the decisions are to be asked singly, so that a failure falls only on its own."""
+        views = [View(decision, self._rules, self._params) for decision in request.decisions[:]]
+        if len(views) == 1:
+            return None
+        try:
+            answers = checked_answers(bot.decide(views), len(views))
+            return b"".join(
+                (_SWAP if checked_swap(answer) else _KEEP)
+                if view.in_exchange
+                else _PLAYED[checked_card(answer)]
+                for view, answer in zip(views, answers, strict=True)
+            )
+        except BaseException:
+            if not self._has_split_a_batch:  # a bug that needs several views would otherwise never show
+                self._has_split_a_batch = True
+                print(
+                    f"decide() failed on {len(views)} views, so it is asked for each alone:", file=sys.stderr
+                )
+                traceback.print_exc()
+            return None
 
 
 def _failure(error: BaseException, most: int) -> pb.Failure:
@@ -94,6 +137,7 @@ def serve(bot: Callable[[], Bot]) -> None:
         path = (folder or ".") if script == "bot.py" else sys.argv[0]  # a file alone lacks its modules
         sys.exit(f"A bot is started by arena, which sets {ADDRESS_VARIABLE}. Try: arena check {path}")
     service = Service(bot)
+    service.tagger.install()
     methods = {f"/{SERVICE}/Hello": service.hello, f"/{SERVICE}/Decide": service.decide}
     gc.freeze()  # or a full collection would walk every module on some decision's clock
     serve_grpc(address.removeprefix("unix:"), methods)

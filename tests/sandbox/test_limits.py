@@ -8,6 +8,7 @@ from arena.limits import MB, Limits
 from arena.manni.match import Match
 from arena.manni.rules import Rules
 from arena.protocol.briefing import Briefing
+from arena.protocol.tags import untagged
 from arena.referee.client import BotClient
 from arena.referee.failure import BotFailure
 from arena.sandbox.supervisor import supervise
@@ -55,7 +56,7 @@ def ask(folder, bot, *, sandboxed=True, times=1, pause=0.0, **limits):
                 failure = None if answer == lowest else client.explain(answer)
         except BotFailure as error:
             failure = error
-    return failure, client.output.take().decode()
+    return failure, untagged(client.output.take().decode())
 
 
 def test_an_ordinary_bot_has_threads_numpy_files_and_print(tmp_path, every_abi):

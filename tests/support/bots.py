@@ -13,6 +13,7 @@ from arena.intake.snapshot import snapshot
 from arena.limits import Limits
 from arena.manni.rules import Rules
 from arena.model.usage import Usage
+from arena.protocol.tags import untagged
 from arena.referee.jobs import Fixture, Shift
 from arena.referee.shift import play_shift
 from arena.sandbox.supervisor import supervise
@@ -44,7 +45,7 @@ def play(folder, bot, *, matches=1, rules=ONE_ROUND, sandboxed=True, **limits):
     with supervise(sandboxed=sandboxed) as supervisor:
         for report in play_shift(Shift(rules, Limits(**limits), programs, fixtures), supervisor):
             played.records += report.records
-            played.output += report.output.get("a", b"").decode()
+            played.output += untagged(report.output.get("a", b"").decode())
             for name, usage in report.usage.items():
                 played.usage[name].add(usage)
     played.records.sort(key=lambda record: record.repeat)

@@ -1,7 +1,12 @@
 #pragma once
 
+#include <ostream>
+
 #include "bot.pb.h"  // generated from bot.proto by make
 #include "params.h"
+
+// Starts a line that `arena replay` shows at this decision: Log(decision) << "why" << "\n";
+std::ostream& Log(const manni::v1::Decision& decision);
 
 // Each match gets its own instance, so members belong to one match.
 // Matches interleave: a global or static variable would mix them up.

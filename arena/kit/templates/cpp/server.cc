@@ -71,6 +71,12 @@ class Service final : public BotService::Service {
 
 }  // namespace
 
+std::ostream& Log(const Decision& decision) {
+  const std::string moment =
+      decision.phase() == PHASE_EXCHANGE ? "exchange" : "trick " + std::to_string(decision.plays_size() / 3 + 1);
+  return std::cout << "[" + decision.match_key() + " round " + std::to_string(decision.round() + 1) + " " + moment + "] ";
+}
+
 int main() {
   const char* address = std::getenv("ARENA_BOT_ADDRESS");
   if (address == nullptr) {

@@ -41,12 +41,34 @@ function choose(decision) {
   throw new TypeError(`play() returned ${inspect(card)}, but must return a card from decision.legal`);
 }
 
+// Each line printed during a decision opens with its tag, by which `arena replay` finds the line.
+let asked = null;
+for (const stream of [process.stdout, process.stderr]) {
+  const write = stream.write.bind(stream);
+  let atLineStart = true;
+  stream.write = (text, ...rest) => {
+    if (typeof text !== "string" || !text) return write(text, ...rest);
+    const tag = asked ? tagOf(asked) : "";
+    const tagged = (atLineStart ? tag : "") + text.replace(/\n(?!$)/g, `\n${tag}`);
+    atLineStart = text.endsWith("\n");
+    return write(tagged, ...rest);
+  };
+}
+
+function tagOf({ matchKey, round, phase, plays }) {
+  const moment = phase === PHASE_EXCHANGE ? "exchange" : `trick ${Math.floor(plays.length / 3) + 1}`;
+  return `[${matchKey} round ${round + 1} ${moment}] `;
+}
+
 // An exception costs one decision, and its stack reaches the author. A crash would cost a restart.
 function act(decision) {
+  asked = decision;
   try {
     return choose(decision);
   } catch (error) {
     return { failure: { message: inspect(error).slice(0, TRACE_CHARACTERS) } };
+  } finally {
+    asked = null;
   }
 }
 

@@ -22,7 +22,8 @@ class MyBot(Bot):
     def exchange(self, view: View) -> bool:
         """Before the first trick: `True` swaps the whole hand for the manni, which nobody has seen."""
         trumps = [card for card in view.hand if card.suit == view.trump]
-        return len(trumps) < view.params.get("keep_trumps", 2)  # an average hand has three
+        enough: float = view.params.get("keep_trumps", 2)  # an average hand has three
+        return len(trumps) < enough
 
     def play(self, view: View) -> Card:
         """Return one of `view.legal`. Each trick is worth a point."""
