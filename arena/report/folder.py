@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 from tempfile import mkdtemp
@@ -17,6 +18,7 @@ _OURS = re.compile(r"replays/[0-9a-f]{16}\.js|bots/[a-z0-9-]*[0-9a-f]{12}\.html|
 """The files that one report may have and the next may lack."""
 
 
+@lru_cache(maxsize=4096)
 def bot_page(name: str) -> str:
     """A path that is safe on any file system and in any address, and stays the same from report to report."""
     words = re.findall("[a-z0-9]+", normalize("NFKD", name).encode("ascii", "ignore").decode().lower())

@@ -10,6 +10,7 @@ from tabulate import tabulate
 from arena.errors import InputError
 from arena.manni.rules import SEATS, BySeat
 from arena.report import story
+from arena.report.short_names import shortened
 from arena.standings.markup import comma_separated
 from arena.store.run import Run
 from arena.text import printable
@@ -54,6 +55,11 @@ def find_matches(run: Run, search: Search) -> list[Listed]:
         raise InputError("A match seats three bots, so give --bot at most three times.")
     faulted, group = search.faulted or search.fault is not None, search.group.strip().lower()
 
+    if group and not _has_group(run, group):
+        raise InputError(
+            f"{run.folder} has no group {printable(search.group)}. `arena matches --format csv` lists them."
+        )
+
     found = []
     for record in run.matches(bot=bots[0] if bots else None, faulted=faulted):
         seat = record.seats.index(bots[0]) if bots else None
@@ -72,6 +78,10 @@ def find_matches(run: Run, search: Search) -> list[Listed]:
     return found
 
 
+def _has_group(run: Run, start: str) -> bool:
+    return any(record.group.startswith(start) for record in run.matches())
+
+
 def ordered(matches: list[Listed], by: str, reverse: bool) -> list[Listed]:
     """Ids go up and figures go down, unless reversed."""
     field = {"rounds": "round_count", "faults": "fault_count"}.get(by, by)
@@ -85,7 +95,11 @@ def render(matches: list[Listed], format: str) -> str:
         by_seat = [f"{field}{seat}" for field in ("bot", "score", "won", "forfeited") for seat in SEATS]
         headings = ["id", "group", *by_seat, "margin", "round_count", "fault_count"]
         return comma_separated([headings, *map(_csv_row, matches)])
-    rows = [[match.id[:_ID_SHOWN], *(_seat(match, seat) for seat in SEATS), *match[-3:]] for match in matches]
+    short = shortened({name for match in matches for name in match.seats})
+    rows = [
+        [match.id[:_ID_SHOWN], *(_seat(match, seat, short) for seat in SEATS), *match[-3:]]
+        for match in matches
+    ]
     headings = ["Match", *(f"Seat {seat}" for seat in SEATS), "Margin", "Rounds", "Faults"]
     return tabulate(rows, headings, disable_numparse=True, colalign=["left", *["right"] * 6])
 
@@ -95,6 +109,6 @@ def _csv_row(match: Listed) -> list[object]:
     return [match.id, match.group, *match.seats, *match.scores, *flags, *match[-3:]]
 
 
-def _seat(match: Listed, seat: int) -> str:
+def _seat(match: Listed, seat: int, short: dict[str, str]) -> str:
     mark = "*" if seat in match.winners else "!" if seat in match.forfeits else ""
-    return f"{printable(match.seats[seat])} {mark + str(match.scores[seat]):>3}"
+    return f"{short[match.seats[seat]]} {mark + str(match.scores[seat]):>3}"

@@ -1,9 +1,9 @@
-"""Turning templates into pages."""
+"""Turning templates into pages. No page holds a script or a style of its own, so a strict policy fits all."""
 
 from math import ceil, floor
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from arena import __version__
@@ -12,35 +12,35 @@ from arena.manni.record import Fault
 from arena.report import charts, story
 from arena.report.folder import bot_page
 from arena.standings.intervals import Interval
+from arena.standings.public import FAULT_WORDS
 from arena.text import counted, printable
 
+ASSETS = Path(__file__).with_name("assets")
 _NONE = "n/a"
 
 
 class Pages:
-    """Writes pages into a folder. `shared` is what every template may use."""
+    """The report's templates, and those of `more` folders, which come first."""
 
-    def __init__(self, folder: Path, names: list[str], **shared: object) -> None:
-        self._folder = folder
-        self._templates = Environment(
-            loader=PackageLoader("arena.report"),
+    def __init__(self, *more: Path) -> None:
+        self.templates = Environment(
+            loader=FileSystemLoader([*more, Path(__file__).with_name("templates")]),
             autoescape=True,
             undefined=StrictUndefined,
             finalize=_shown,
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        self._templates.globals.update(shared, version=__version__, page_of={n: bot_page(n) for n in names})
-        for function in (_percent, _percents, _signed, _spread, _number, _address):
-            self._templates.filters[function.__name__.removeprefix("_")] = function
-        self._templates.filters.update(counted=counted, duration=duration, size=size, heat=charts.heat)
-        self._templates.filters.update(moment=story.moment, words=story.words)
+        self.templates.globals.update(version=__version__, fault_words=FAULT_WORDS)
+        filters = self.templates.filters
+        for function in (_percent, _percents, _signed, _spread, _between, _number, _address):
+            filters[function.__name__.removeprefix("_")] = function
+        filters.update(counted=counted, duration=duration, size=size, heat=charts.heat, page=bot_page)
+        filters.update(moment=story.moment, words=story.words, printable=printable)
 
-    def write(self, path: str, template: str = "", **values: object) -> None:
-        page = self._templates.get_template(template or path)
-        (self._folder / path).parent.mkdir(exist_ok=True)
-        text = page.render(values, path=path, root="../" * path.count("/"))
-        (self._folder / path).write_text(text + "\n", "utf-8")
+    def render(self, path: str, template: str = "", /, **values: object) -> str:
+        page = self.templates.get_template(template or path)
+        return page.render({"path": path, "root": "../" * path.count("/")} | values) + "\n"
 
 
 def _shown(value: object) -> object:
@@ -63,6 +63,12 @@ def _signed(value: float | None, places: int = 2) -> str:
 
 def _spread(span: Interval | None) -> str:
     return _NONE if span is None else f"±{ceil(50 * (span[1] - span[0])) / 100:.2f}"
+
+
+def _between(span: Interval | None) -> str:
+    if span is None:
+        return _NONE
+    return f"{_signed(floor(100 * span[0]) / 100)} to {_signed(ceil(100 * span[1]) / 100)}"
 
 
 def _number(value: float | None, places: int = 0) -> str:

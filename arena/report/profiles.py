@@ -11,6 +11,7 @@ from arena.manni.chance import SEATINGS
 from arena.manni.record import Fault, FaultKind
 from arena.manni.rules import HAND_SIZE, SEATS
 from arena.report import story
+from arena.standings.public import public_record
 from arena.store.complete_groups import round_outcomes
 from arena.store.results import Results
 from arena.store.run import Run
@@ -42,6 +43,7 @@ class FaultedMatch(NamedTuple):
     group: int
     """An index into `Results`."""
     fault: Fault
+    seats: tuple[str, str, str]
 
 
 @dataclass
@@ -54,6 +56,8 @@ class Profile:
     fault_counts: Counter[FaultKind] = field(default_factory=Counter)
     faulted: list[FaultedMatch] = field(default_factory=list)
     """Its first fault of each kind in each match. The first of every kind comes before the second of any."""
+    forfeited: list[FaultedMatch] = field(default_factory=list)
+    """Each with the fault that ended its match."""
 
     @property
     def take_rate(self) -> float:
@@ -128,14 +132,17 @@ def _add_faults(run: Run, results: Results, profiles: dict[str, Profile]) -> Non
         group = groups.get((*sorted(record.seats), record.repeat))
         if group is None:
             continue  # a fault's words name cards, and these are still in play
-        seen = set()
+        record, seen = public_record(record), set()
+        for fault in story.forfeiting(record):
+            forfeit = FaultedMatch(record.id, group, fault, record.seats)
+            profiles[record.seats[fault.seat]].forfeited.append(forfeit)
         for fault in record.faults:
             name = record.seats[fault.seat]
             counts = profiles[name].fault_counts
             counts[fault.kind] += 1
             if (name, fault.kind) not in seen:
                 seen.add((name, fault.kind))
-                faulted = FaultedMatch(record.id, group, fault._replace(output=""))
+                faulted = FaultedMatch(record.id, group, fault, record.seats)
                 queued.append((counts[fault.kind], name, faulted))
     for _, name, faulted in sorted(queued, key=lambda item: item[0]):
         profiles[name].faulted.append(faulted)

@@ -1,86 +1,119 @@
 """Replays as scripts, which a page may load even from disk. assets/replays.js reads them."""
 
 import json
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from arena.manni.cards import CARDS, by_suit
+from arena.manni.chance import SEATINGS
 from arena.manni.record import MatchRecord, RoundRecord
 from arena.model.settings import Settings
 from arena.report import story
 from arena.report.folder import bot_page
+from arena.report.profiles import Profile
+from arena.standings.public import FAULT_WORDS, public_record
+from arena.store.results import Results
 from arena.text import printable
 
 _NAMES = {number: str(card) for number, card in CARDS.items()}
 
 
-class ReplayWriter:
-    """Writes a script for each group, and then the catalogue of them all."""
+class Catalogue:
+    """The bots, and the matches that have a replay. assets/catalogue.js searches it."""
 
-    def __init__(self, folder: Path, settings: Settings, names: Sequence[str]) -> None:
-        self._folder = folder
+    def __init__(self, settings: Settings, names: Sequence[str]) -> None:
+        self.first = ""
+        """The id of a match to start with."""
         self._settings = settings
         self._numbers = {name: number for number, name in enumerate(names)}
         self._listed: list[list[object]] = []
-        folder.mkdir()
+        self._totals: dict[str | None, Counter[str]] = defaultdict(Counter)
+
+    def count(self, results: Results, profiles: dict[str, Profile]) -> None:
+        """Note how many matches fit each filter, with a replay or without."""
+        self._totals[None][""] += len(results.bots) * len(SEATINGS)
+        fitting = set()
+        for name, profile in profiles.items():
+            self._totals[name][""] += sum(share.matches for share in profile.by_seat)
+            for each in profile.faulted:
+                fitting |= {
+                    (bot, kind, each.match) for bot in (name, None) for kind in (each.fault.kind, "any")
+                }
+        for bot, kind, _ in sorted(fitting, key=lambda fit: fit[1]):
+            self._totals[bot][kind] += 1
 
     def add(self, group: Sequence[MatchRecord]) -> None:
-        rounds = [record.rounds for record in group]
-        replay = {
-            "id": group[0].group,
-            "deals": [_deal(played) for played in max(rounds, key=len)],
-            "matches": [self._match(*each) for each in zip(group, rounds, strict=True)],
-        }
-        self._write(group[0].group, f"receiveGroup({_script(replay)});")
+        self.first = self.first or group[0].id
         for record in group:
-            result = self._bots(record), record.scores, record.winners, story.margin(record.scores)
-            self._listed.append([record.id, record.group, *result, record.round_count, len(record.faults)])
+            bots = [self._numbers[name] for name in record.seats]
+            result = record.scores, record.winners, record.forfeits, record.round_count
+            faults = [(fault.seat, fault.kind) for fault in record.faults]
+            self._listed.append([record.id, record.group, bots, *result, faults])
 
-    def finish(self) -> None:
+    def script(self) -> str:
         catalogue = {
             "league": printable(self._settings.name),
             "target": self._settings.rules.target_score,
-            "bots": [{"name": printable(name), "page": bot_page(name)} for name in self._numbers],
+            "bots": [linked(name) | {"totals": self._totals[name]} for name in self._numbers],
+            "totals": self._totals[None],
             "matches": self._listed,
         }
-        self._write("index", f"const CATALOGUE = {_script(catalogue)};")
+        return f"const CATALOGUE = {_script(catalogue)};\n"
 
-    def _write(self, stem: str, script: str) -> None:
-        (self._folder / f"{stem}.js").write_text(script + "\n", "ascii")
 
-    def _bots(self, record: MatchRecord) -> list[int]:
-        return [self._numbers[name] for name in record.seats]
+def linked(name: str) -> dict[str, object]:
+    return {"name": printable(name), "page": bot_page(name)}
 
-    def _match(self, record: MatchRecord, rounds: list[RoundRecord]) -> dict[str, object]:
-        scores = story.running_scores(rounds, self._settings.rules)
-        return {
-            "id": record.id,
-            "bots": self._bots(record),
-            "winners": record.winners,
-            "forfeits": record.forfeits,
-            "outcome": printable(story.outcome(record)),
-            "faults": [
-                {
-                    "seat": fault.seat,
-                    "round": fault.round,
-                    "ply": fault.ply,
-                    "kind": fault.kind,
-                    "detail": story.words(fault),
-                    "moment": story.moment(fault).capitalize(),
-                }
-                for fault in record.faults
-            ],
-            "rounds": [
-                [
-                    "".join(map(str, story.asked(played.number, played.exchanged_by))),
-                    played.exchanged_by,
-                    _cards(played.plays),
-                    "".join(map(str, story.trick_winners(played))),
-                    after,
-                ]
-                for played, after in zip(rounds, scores, strict=True)
-            ],
-        }
+
+def group_script(group: Sequence[MatchRecord], settings: Settings) -> str:
+    """The group must be whole."""
+    rounds = [record.rounds for record in group]
+    names = group[0].seats
+    replay = {
+        "id": group[0].group,
+        "bots": [linked(name) for name in names],
+        "deals": [_deal(played) for played in max(rounds, key=len)],
+        "matches": [
+            _match(public_record(record), played, names, settings)
+            for record, played in zip(group, rounds, strict=True)
+        ],
+    }
+    return f"receiveGroup({_script(replay)});\n"
+
+
+def _match(
+    record: MatchRecord, rounds: list[RoundRecord], names: Sequence[str], settings: Settings
+) -> dict[str, object]:
+    scores = story.running_scores(rounds, settings.rules)
+    return {
+        "id": record.id,
+        "bots": [names.index(name) for name in record.seats],
+        "winners": record.winners,
+        "outcome": printable(story.outcome(record)),
+        "faults": [
+            {
+                "seat": fault.seat,
+                "round": fault.round,
+                "ply": fault.ply,
+                "kind": fault.kind,
+                "detail": story.words(fault),
+                "heard": FAULT_WORDS[fault.kind],
+                "moment": story.moment(fault).capitalize(),
+                "forfeit": fault in story.forfeiting(record),
+            }
+            for fault in record.faults
+        ],
+        "rounds": [
+            [
+                "".join(map(str, story.asked(played.number, played.exchanged_by))),
+                played.exchanged_by,
+                _cards(played.plays),
+                "".join(map(str, story.trick_winners(played))),
+                after,
+            ]
+            for played, after in zip(rounds, scores, strict=True)
+        ],
+    }
 
 
 def _deal(played: RoundRecord) -> dict[str, object]:

@@ -51,13 +51,13 @@ def select(run: Run, results: Results, profiles: dict[str, Profile], wanted: Wan
     if each is None:
         each = "all" if total <= SMALL_RUN else FEW if len(profiles) <= LARGE_FIELD else 1
     count = FEW if each == "all" else each
-    highlights = _highlights(results, max(count, FEW))
+    highlights = find_highlights(results, max(count, FEW))
 
     groups, reasons = set(range(len(results.trio)) if each == "all" else ()), []
     if count:
         for name, (best, worst) in highlights.items():
             groups.update(group for group, _ in best[:count] + worst[:count])
-            faulted = {match: group for match, group, _ in profiles[name].faulted}
+            faulted = {each.match: each.group for each in profiles[name].faulted}
             groups.update(list(faulted.values())[:count])
         reasons.append(f"each bot's {count} best, {count} worst and up to {count} with faults")
     for name in dict.fromkeys(run.entry(bot).name for bot in wanted.bots):
@@ -73,7 +73,7 @@ def stored_group(run: Run, results: Results, group: int) -> list[MatchRecord]:
     return run.group(int(results.trio[group]), int(results.repeat[group]))
 
 
-def _highlights(results: Results, count: int) -> dict[str, Highlights]:
+def find_highlights(results: Results, count: int) -> dict[str, Highlights]:
     """A win is better than any loss, and then a wider margin is better."""
     scores = results.scores.astype(np.int64)
     margins = scores - np.maximum(np.roll(scores, 1, axis=2), np.roll(scores, 2, axis=2))

@@ -47,6 +47,12 @@ def moment(fault: Fault) -> str:
     return f"round {fault.round + 1}, " + ("exchange" if fault.ply is None else f"trick {fault.ply // 3 + 1}")
 
 
+def forfeiting(record: MatchRecord) -> list[Fault]:
+    """The fault with which each seat that forfeited did so."""
+    last = {fault.seat: fault for fault in record.faults}
+    return [fault for seat, fault in last.items() if seat in record.forfeits]
+
+
 def words(fault: Fault) -> str:
     """What the referee said, to go between the bot's name and a full stop."""
     return printable(fault.detail).removesuffix(".")

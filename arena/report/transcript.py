@@ -8,6 +8,7 @@ from arena.manni.cards import CARDS, spelt
 from arena.manni.record import Fault, MatchRecord, RoundRecord
 from arena.manni.rules import HAND_SIZE, SEATS, Rules
 from arena.report import story
+from arena.report.short_names import shortened
 from arena.text import counted, printable
 
 KEY = "> marks the card led, and ! a card that the referee played after a fault."
@@ -18,12 +19,12 @@ class Transcript:
 
     def __init__(self, record: MatchRecord, rules: Rules) -> None:
         self._record = record
-        self._names = [printable(name) for name in record.seats]
+        self._names = list(shortened(record.seats).values())
         self._rounds = record.rounds
         self._scores = story.running_scores(self._rounds, rules)
 
     def heading(self) -> str:
-        seats = ", ".join(f"{name} (seat {seat})" for seat, name in enumerate(self._names))
+        seats = ", ".join(f"{printable(name)} (seat {seat})" for seat, name in enumerate(self._record.seats))
         return f"Match {self._record.id}, {counted(len(self._rounds), 'round')}\n{seats}"
 
     def round(self, number: int) -> str:

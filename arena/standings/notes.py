@@ -2,10 +2,9 @@
 
 import shlex
 
+from arena.standings.public import absence
 from arena.store.run import Run
 from arena.text import counted
-
-_NOT_PLAYING = {"did-not-start": "Did not start", "disqualified": "Disqualified"}
 
 
 def notes_on(run: Run, matches: int) -> list[str]:
@@ -24,9 +23,8 @@ def notes_on(run: Run, matches: int) -> list[str]:
         which = "all the" if unsandboxed == played else f"{unsandboxed:,} of the {played:,}"
         notes.append(f"Played with --no-sandbox: in {which} matches, nothing kept a bot from cheating.")
     for entry in run.entries:
-        if entry.status != "ok":
-            why = f" ({entry.detail.rstrip('.')})" if entry.detail else ""
-            notes.append(f"{_NOT_PLAYING[entry.status]}: {entry.name}{why}.")
+        if absent := absence(entry):
+            notes.append(f"{absent.label}: {entry.name} ({absent.reason}).")
     restarts = [f"{name} ({used.restarts:,})" for name, used in sorted(run.usage.items()) if used.restarts]
     if restarts:
         notes.append(f"Restarts after a failure: {', '.join(restarts)}.")

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.report.league import make_league
+from tests.report.league import make_class, make_league
 from tests.support.cli import arena, exported
 
 
@@ -18,6 +18,18 @@ def site(run, tmp_path_factory):
     out = tmp_path_factory.mktemp("site") / "a report #1"
     arena("report", run, "--out", out)
     return out
+
+
+@pytest.fixture(scope="session")
+def class_run(tmp_path_factory):
+    return make_class(tmp_path_factory.mktemp("class") / "run")
+
+
+@pytest.fixture(scope="session")
+def class_site(class_run):
+    """Too large for all its replays."""
+    arena("report", class_run)
+    return class_run / "report"
 
 
 @pytest.fixture(scope="session")
@@ -64,7 +76,10 @@ def visit(browser, site):
     page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda request: page.requested.append(request.url))
 
-    def visit(address):
+    page.trouble, sites = trouble, {f"{site.as_uri()}/"}
+
+    def visit(address, site=site):
+        sites.add(f"{site.as_uri()}/")
         page.goto(f"{site.as_uri()}/{address}")
         if urlsplit(address).path in ("replay.html", "deal.html"):
             page.wait_for_selector("#loaded:visible, #missing:visible")
@@ -73,4 +88,4 @@ def visit(browser, site):
     yield visit
     page.close()
     assert trouble == []
-    assert [url for url in page.requested if not url.startswith(site.as_uri() + "/")] == []
+    assert [url for url in page.requested if not url.startswith(tuple(sites))] == []

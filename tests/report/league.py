@@ -1,9 +1,10 @@
 """A stored run with all that a page must cope with: faults, a forfeit, hostile names, an unfinished group."""
 
 from dataclasses import replace
+from typing import get_args
 
-from arena.manni.record import Fault
-from arena.manni.rules import winners
+from arena.manni.record import Fault, FaultKind
+from arena.manni.rules import Rules, winners
 from arena.model.entry import Entry
 from arena.model.settings import Settings
 from arena.model.usage import Usage
@@ -15,6 +16,25 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 NAMES = ["Ann", "Björk", HOSTILE, "../=\"'</script>\x1b[31m"]
 OUTPUT = "what-a-bot-wrote"
 IN_PLAY = "played a card of the unfinished group"
+CLASS = [f"cs101-2026-team-{number:02}" for number in range(1, 13)]
+HELD = "played 9S, but hearts were led and it held 4H QH"
+
+
+def make_class(folder):
+    """Names that differ only at the end. The first bot makes every kind of fault, and the second a few."""
+
+    def edit(records):
+        for number, record in enumerate(records):
+            faults = []
+            for seat, name in enumerate(record.seats):
+                if name == CLASS[0] or (name == CLASS[1] and number % 7 == 0):
+                    kind = get_args(FaultKind)[number // 6 % 6]
+                    ply = record.rounds[0].players.index(seat)
+                    faults.append(Fault(seat, 0, ply, kind, HELD if kind == "illegal" else OUTPUT, OUTPUT))
+            yield replace(record, faults=tuple(sorted(faults, key=lambda fault: fault.ply)))
+
+    settings = Settings("CS101", repeats=1, rules=Rules(max_rounds=1))
+    return make_run(folder, settings, CLASS, edit=lambda records: list(edit(records)))
 
 
 def make_league(folder):

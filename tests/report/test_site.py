@@ -19,7 +19,7 @@ from arena.report.selection import Wanted
 from arena.report.site import write_site
 from arena.store.run import open_run
 from tests.report.league import IN_PLAY, OUTPUT
-from tests.support.cli import arena
+from tests.support.cli import arena, write_league
 from tests.support.runs import SECRET, make_run
 
 SHORT = Rules(max_rounds=1)
@@ -49,11 +49,38 @@ def test_nothing_private_is_published(site, run, stored, whole):
     assert all("".join(match["rounds"][0]["plays"]) in published for match in whole)
 
 
+def test_a_real_league_publishes_no_file_name_path_or_output_of_a_submission(tmp_path):
+    sources = {
+        "essay/privatename_41008_essay.pdf": "%PDF",
+        "venv/bot.yaml": "command: /home/someone/.venv/bin/python bot.py",
+        "venv/bot.py": "",
+        "loud/bot.py": "print('privateoutput'); import privatemodule",
+    }
+    for path, text in sources.items():
+        (tmp_path / "in" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "in" / path).write_text(text)
+    bots, run = dict.fromkeys("abc", "sample:lowest"), tmp_path / "run"
+    league = write_league(tmp_path, bots, submissions="in", rules={"max_rounds": 1})
+    arena("run", league, "--out", run, "--workers", 1)
+    arena("report", run)
+    published = b"".join(files(run / "report").values()).decode()
+    published += "".join(arena("standings", run, "--format", form).stdout for form in ("json", "html"))
+    told = arena("faults", run).stdout
+    for private in ("privatename", "/home/someone", "privateoutput", "privatemodule"):
+        assert private in told and private not in published
+    assert str(tmp_path) not in published and "before it listened" not in published
+
+
+def test_no_page_has_a_style_or_a_script_of_its_own(site):
+    for page in site.rglob("*.html"):
+        assert not re.search(r"<style|<script(?![^>]* src=)|<[^>]* style=|unsafe-", page.read_text()), page
+
+
 def test_every_link_stays_inside_the_site_and_leads_somewhere(site):
     links = [
         (page, unescape(link))
         for page in site.rglob("*.html")
-        for link in re.findall('(?:href|src)="([^"#]*)', page.read_text())
+        for link in re.findall('(?:href|src)="([^"#]+)', page.read_text())
     ]
     targets = {(page.parent / link).resolve() for page, link in links}
     assert all(target.is_file() and target.is_relative_to(site) for target in targets)
@@ -167,7 +194,7 @@ def test_unusual_runs_get_true_words_and_finite_figures(tmp_path, settings, opti
 
 
 def test_a_large_field_shows_its_leaders_first_and_links_to_the_rest(tmp_path, monkeypatch, run):
-    monkeypatch.setattr("arena.report.site._LEADERS", 3)
+    monkeypatch.setattr("arena.report.contents.LEADERS", 3)
     write(run, tmp_path, each=0)
     first, rest = ((tmp_path / page).read_text() for page in ("index.html", "head-to-head.html"))
     assert (first.count("<polyline"), first.count('<td class="h'), rest.count('<td class="h')) == (3, 6, 12)

@@ -6,13 +6,17 @@ import re
 from typing import get_args
 
 import pytest
+from wcwidth import wcswidth
 
 from arena.cli.matches import Kind
 from arena.manni.record import FaultKind
+from arena.manni.rules import Rules
+from arena.model.settings import Settings
 from arena.report.listing import Search, find_matches, ordered
 from arena.store.run import open_run
 from tests.report.league import NAMES, OUTPUT
 from tests.support.cli import arena
+from tests.support.runs import make_run
 
 
 def tricks_in(text):
@@ -120,8 +124,17 @@ def test_json_and_csv_list_everything_and_keep_names_as_text(run, stored):
 def test_matches_explains_an_impossible_or_empty_search(run):
     assert "Did you mean Ann?" in arena("matches", run, "--bot", "Anne", status=2).stderr
     assert "no match could fit" in arena("matches", run, "--min-margin=5", "--max-margin=4", status=2).stderr
+    assert "has no group 0000" in arena("matches", run, "--group", "0000", status=2).stderr
     done = arena("matches", run, "--fault", "MEMORY")
     assert (done.stdout, done.stderr) == ("", "No match fits.\n")
+
+
+def test_long_names_leave_the_table_narrow_and_can_be_told_apart(tmp_path):
+    names = ["x" * 120 + middle + "x" * 120 for middle in "ab"] + ["漢" * 250]
+    run = make_run(tmp_path, Settings("Long", repeats=1, rules=Rules(max_rounds=1)), names)
+    lines = arena("matches", run).stdout.splitlines()
+    assert max(map(wcswidth, lines)) <= 120
+    assert all(mark in lines[2] for mark in ("x (1)", "x (2)", "漢…漢"))
 
 
 def test_every_kind_of_fault_can_be_searched_for():

@@ -1,8 +1,16 @@
 """The replay viewer and the six seatings, in Chromium."""
 
 import re
+import shutil
+from typing import get_args
 
+import pytest
 from playwright.sync_api import expect
+
+from arena.manni.record import FaultKind
+from arena.standings.public import FAULT_WORDS
+from tests.report.league import HELD
+from tests.support.cli import exported
 
 
 def cards(page, where):
@@ -105,10 +113,12 @@ def test_one_seats_view_hides_what_it_could_not_see(visit, whole):
 
 def test_faults_are_marked_where_they_happened(visit, forfeited):
     page = visit(f"replay.html#match={forfeited['id']}")
-    expect(page.locator("#fault-marks span")).to_have_count(3)
+    expect(page.locator("#fault-marks circle")).to_have_count(3)
     expect(page.locator("#fault")).to_be_hidden()
     page.get_by_role("link", name="Round 1, trick 1").click()
-    expect(page.locator("#fault")).to_have_text("Fault (crash): Ann exited with status 3.")
+    expect(page.locator("#fault")).to_have_text(
+        "Fault (crash): Ann crashed. The referee played its lowest legal card."
+    )
     assert page.get_attribute(".trick .faulted", "data-card") == forfeited["rounds"][0]["plays"][0]
     expect(page.locator("[data-seat='0']")).not_to_contain_text("forfeited")
     page.get_by_role("link", name="Round 2, trick 1").click()
@@ -117,7 +127,7 @@ def test_faults_are_marked_where_they_happened(visit, forfeited):
 
 def test_a_bad_link_is_explained_or_brought_into_range(visit, whole):
     page = visit("replay.html#match=<img src=x>")
-    expect(page.locator("#reason")).to_have_text("This report has no replay of match <img src=x>.")
+    expect(page.locator("#reason")).to_have_text("There is no replay of match <img src=x> here.")
     visit(f"replay.html#match={whole[0]['id'][0]}")
     expect(page.locator("#reason")).to_contain_text("Several matches")
     visit(f"replay.html#match={whole[0]['id']}&round=9999&card=9999&seat=x")
@@ -155,3 +165,131 @@ def test_one_deal_is_shown_in_all_six_seatings(visit, whole):
     ended = len(shortest(seatings)["rounds"])
     page.get_by_label("Round", exact=True).select_option(str(ended))
     expect(page.locator("#six")).to_contain_text(f"Over after round {ended}.")
+
+
+@pytest.fixture(scope="module")
+def faulted(class_run, class_site):
+    """By kind: the address of a fault by the first bot, and its seat."""
+    found = {}
+    for match in exported(class_run):
+        if len(match["faults"]) == 1 and (class_site / f"replays/{match['group']}.js").exists():
+            (fault,) = match["faults"]
+            found[fault["kind"]] = f"replay.html#match={match['id']}&card={fault['ply'] + 1}", fault["seat"]
+    return found
+
+
+def test_every_kind_of_fault_is_explained_at_its_move(visit, class_site, faulted):
+    for kind in get_args(FaultKind):
+        page = visit(faulted[kind][0], class_site)
+        words = HELD if kind == "illegal" else FAULT_WORDS[kind]
+        expect(page.locator("#fault")).to_contain_text(re.compile(rf"Fault \({kind}\): cs101\S+ {words}\."))
+        expect(page.locator("#narration")).to_contain_text("The referee")
+        expect(page.locator(".trick .faulted")).to_have_count(1)
+
+
+def test_a_fault_in_the_exchange_is_shown_there(visit, forfeited):
+    page = visit(f"replay.html#match={forfeited['id']}&exchange=1")
+    expect(page.locator("#narration")).to_have_text("The referee keeps the hand for Ann.")
+    expect(page.locator("#fault")).to_contain_text("Fault (timeout): Ann ran out of time.")
+
+
+def test_a_seat_hears_nothing_of_the_cards_in_another_seats_fault(visit, class_site, faulted):
+    address, seat = faulted["illegal"]
+    page = visit(f"{address}&seat={(seat + 1) % 3}", class_site)
+    expect(page.locator("#fault")).to_contain_text("tried a move that the rules forbid")
+    assert not re.search("9S|4H QH|lowest", re.sub('data-card="..', "", page.content()))
+    page.get_by_label("Whose cards").select_option(str(seat))
+    expect(page.locator("#fault")).to_contain_text(HELD)
+
+
+def test_a_seats_view_says_nothing_of_the_future(visit, whole, forfeited):
+    other = next(match for match in whole if len(match["rounds"]) != len(forfeited["rounds"]))
+    seen = []
+    for match in (other, forfeited):
+        page = visit(f"replay.html#match={match['id']}&seat=1")
+        expect(page.locator("#subtitle")).to_contain_text(match["id"])
+        seen.append([page.inner_html(part) for part in ("#race", "#where", "#fault-list", "#fault-marks")])
+    assert seen[0] == seen[1]
+
+
+def test_a_phone_shows_the_table_its_controls_and_a_fault_together(visit, class_site, faulted):
+    def on_screen():
+        for part in ("#felt", ".steps", "#fault"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+    page = visit(faulted["illegal"][0], class_site)
+    page.set_viewport_size({"width": 390, "height": 720})
+    on_screen()
+    page.get_by_role("link", name="Trick 12", exact=True).click()
+    expect(page.locator("#felt")).to_be_in_viewport(ratio=0.99)
+    for _ in range(2):  # the second time, the address does not change
+        page.locator("footer").scroll_into_view_if_needed()
+        page.locator("#fault-list a").click()
+        on_screen()
+
+
+@pytest.mark.parametrize(("link", "stage"), [("#fault-list a", "the exchange"), ("#tricks a", "trick 1")])
+def test_a_click_that_spans_a_step_of_autoplay_is_not_lost(visit, forfeited, link, stage):
+    page = visit(f"replay.html#match={forfeited['id']}&card=7")
+    page.get_by_label("Speed").select_option("Fast")
+    page.locator(link).first.hover()
+    page.mouse.down()
+    page.keyboard.press("Space")
+    expect(page).not_to_have_url(re.compile("card=7$"))
+    page.mouse.up()
+    expect(page.locator("#play")).to_have_text("Play")
+    expect(page.locator("#where")).to_have_text(re.compile(f", {stage}$"))
+
+
+def test_the_keys_work_after_a_dropdown_or_a_button(visit, whole):
+    page = visit(f"replay.html#match={whole[0]['id']}&card=1")
+    for card, control in enumerate(["#view", "#speed", "[aria-label='Next round']", "#slider"], 2):
+        page.focus(control)
+        page.keyboard.press("ArrowRight")
+        assert page.url.endswith(f"&round=1&card={card}")
+        page.evaluate("state.timer = setTimeout(() => {}, 1e6)")  # as if playing, but with no step due
+        page.keyboard.press("Space")
+        assert page.evaluate("state.timer") is None and page.url.endswith(f"&round=1&card={card}")
+    page.focus("#view")
+    page.keyboard.press("Space")
+    expect(page.locator("#play")).to_have_text("Pause")
+
+    visit(f"deal.html#match={whole[0]['id']}").focus("#round")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#round")).to_have_value("1")
+
+
+@pytest.mark.parametrize("address", ["replay.html", "replay.html#match=&round=2", "deal.html#round=2"])
+def test_a_link_that_names_no_match_opens_none(visit, address):
+    expect(visit(address).locator("#problem")).to_have_text("No match is named")
+
+
+@pytest.mark.parametrize("lost", ["group", "index"])
+def test_a_replay_that_fails_to_load_says_so_and_can_be_tried_again(visit, site, whole, tmp_path, lost):
+    copy = shutil.copytree(site, tmp_path / "site")
+    file = f"replays/{whole[0].get(lost, lost)}.js"
+    (copy / file).unlink()
+    page = visit(f"replay.html#match={whole[0]['id']}", copy)
+    expect(page.locator("#problem")).to_have_text("The replay could not be loaded")
+    shutil.copy(site / file, copy / file)
+    page.get_by_text("Try again").click()
+    expect(page.locator("#felt")).to_be_visible()
+    assert "ERR_FILE_NOT_FOUND" in page.trouble.pop()
+
+
+def test_an_unknown_match_stops_the_one_that_is_playing(visit, whole):
+    page = visit(f"replay.html#match={whole[0]['id']}")
+    page.get_by_label("Speed").select_option("Fast")
+    page.keyboard.press("Space")
+    page.evaluate("location.hash = 'match=nothing'")
+    expect(page.locator("#problem")).to_have_text("No such replay")
+    page.wait_for_timeout(500)
+    assert page.url.endswith("#match=nothing")
+
+
+def test_the_six_seatings_give_a_bot_no_tricks_once_it_has_forfeited(visit, forfeited):
+    for number, marks in [(1, ("faulted", 0)), (2, ("forfeited", 1)), (3, ("forfeited", 1))]:
+        page = visit(f"deal.html#match={forfeited['id']}&round={number}")
+        expect(page.locator(f"#six .current tfoot .{marks[0]}")).to_have_count(1)
+        expect(page.locator("#hands .forfeited")).to_have_text(["F"] * marks[1])
+    expect(page.locator("#six .current")).to_contain_text("Ann had forfeited")

@@ -35,14 +35,22 @@ function madeOf(group, number, seat, bot) {
     .filter((match) => match.bots[seat] === bot)
     .map((match) => {
       const round = match.rounds[number];
-      if (!round) return html("span", { class: "made", title: "This match had ended" }, "–");
-      const took = round.taker === seat;
-      const tricks = tricksWon(round)[seat];
-      const label = `${counted(tricks, "trick")}${took ? ", after taking the manni" : ""}`;
-      const href = pageLink("replay.html", { match: match.id, round: number + 1 });
-      return html("a", { class: classes({ made: true, took }), href, title: label, "aria-label": label }, `${tricks}`);
+      if (!round) return html("span", { class: "made", role: "img", "aria-label": "This match had ended" }, "–");
+      return tricksMade(round, seat, pageLink("replay.html", { match: match.id, round: number + 1 }));
     });
   return html("td", { "data-bot": bot.name }, results);
+}
+
+// The tricks that the referee took for a bot that had forfeited are not the bot's, so they are not shown.
+function tricksMade(round, seat, href) {
+  const [took, forfeited] = [round.taker === seat, round.forfeits.includes(seat)];
+  const faulted = !forfeited && round.faults.some((fault) => fault.seat === seat);
+  const tricks = tricksWon(round)[seat];
+  const label = forfeited
+    ? "forfeited, so the referee played"
+    : `${counted(tricks, "trick")}${took ? ", after taking the manni" : ""}${faulted ? ", with a fault" : ""}`;
+  const attributes = { class: classes({ made: true, took, faulted, forfeited }), href, role: !href && "img", "aria-label": label };
+  return html(href ? "a" : "span", attributes, forfeited ? "F" : `${tricks}`);
 }
 
 function seatingPanel(match, seating, number, isCurrent) {
@@ -54,17 +62,18 @@ function seatingPanel(match, seating, number, isCurrent) {
 
   const row = (label, cell) => html("tr", {}, html("td", {}, label), SEATS.map(cell));
   const name = (seat) => match.bots[seat].name;
-  const tricks = tricksWon(round);
+  const earlier = round.forfeits.filter((seat) => !round.faults.some((fault) => fault.seat === seat));
   return panel(
     html(
       "table",
       { class: "tricks" },
-      html("thead", {}, row("", (seat) => html("th", { scope: "col", title: name(seat) }, name(seat)))),
+      html("thead", {}, row("", (seat) => html("th", { scope: "col" }, name(seat)))),
       html("tbody", {}, trickRows(round, round.plays.length, linkTo)),
-      html("tfoot", {}, row("Σ", (seat) => html("td", {}, html("span", { class: classes({ made: true, took: seat === round.taker }) }, `${tricks[seat]}`)))),
+      html("tfoot", {}, row("Σ", (seat) => html("td", {}, tricksMade(round, seat)))),
     ),
     html("p", { class: "note" }, `${round.taker === null ? "Nobody" : name(round.taker)} took the manni.`),
-    ...round.faults.map((fault) => html("p", { class: "note bad" }, `${fault.moment}: ${name(fault.seat)} ${fault.detail}.`)),
+    ...round.faults.map((fault) => html("p", { class: "note bad" }, `${fault.moment}: ${faultWords(match, fault)}`)),
+    ...earlier.map((seat) => html("p", { class: "note bad" }, `${name(seat)} had forfeited, so the referee played its seat.`)),
   );
 }
 
@@ -80,6 +89,8 @@ byId("next").addEventListener("click", () => goToRound(shown.number + 1));
 addEventListener("keydown", (event) => {
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
-  if (direction && shown && !isShortcut && !event.target.matches("select")) goToRound(shown.number + direction);
+  if (!direction || isShortcut || byId("loaded").hidden) return;
+  event.preventDefault();
+  goToRound(shown.number + direction);
 });
 followAddress(showDeal);

@@ -10,7 +10,6 @@ const SUITS = {
 };
 const RANK_NAMES = { T: "10", J: "jack", Q: "queen", K: "king", A: "ace" };
 
-const byId = (id) => document.getElementById(id);
 const signed = (number) => (number > 0 ? `+${number}` : `${number}`.replace("-", "−"));
 const counted = (count, noun, plural = `${noun}s`) => `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 const cardName = ([rank, suit]) => `${RANK_NAMES[rank] ?? rank} of ${SUITS[suit].name}`;
@@ -19,7 +18,7 @@ const cardName = ([rank, suit]) => `${RANK_NAMES[rank] ?? rank} of ${SUITS[suit]
 function filled(node, attributes, children) {
   const given = (value) => value !== false && value != null;
   for (const [name, value] of Object.entries(attributes)) if (given(value)) node.setAttribute(name, value);
-  node.append(...children.flat().filter(given));
+  node.append(...children.flat(2).filter(given));
   return node;
 }
 
@@ -54,5 +53,5 @@ function handOf(cards, trump, faceUp = true) {
   return html("div", label, cards.map(() => html("span", { class: "card back" })));
 }
 
-const botLink = (bot) => html("a", { href: bot.page, class: "name", title: bot.name }, bot.name);
+const botLink = (bot) => html("a", { href: bot.page, class: "name" }, bot.name);
 const pageLink = (page, fields) => `${page}#${new URLSearchParams(fields)}`;

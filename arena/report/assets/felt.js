@@ -12,7 +12,8 @@ function drawFelt(match, at, viewer) {
     .map(({ seat }, index) => html("div", { class: placeOf(seat) }, playedCard(at.record, trickStart + index, at.card % 3 === 0)));
   const seesAside = viewer === null || viewer === at.taker;
 
-  byId("felt").replaceChildren(
+  redraw(
+    byId("felt"),
     ...SEATS.map((seat) =>
       html(
         "div",

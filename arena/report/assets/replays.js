@@ -1,5 +1,5 @@
 // Finds and loads replays. A page opened from disk may not fetch, so each group is a script that calls
-// `receiveGroup`. `CATALOGUE` comes from replays/index.js, and arena/report/replays.py writes both.
+// `receiveGroup`. arena/report/replays.py writes them.
 "use strict";
 
 const groups = new Map();
@@ -8,7 +8,7 @@ const cardsIn = (text) => text.match(/../g);
 function receiveGroup(group) {
   const deals = group.deals.map((deal) => ({ ...deal, hands: deal.hands.map(cardsIn), manni: cardsIn(deal.manni) }));
   for (const match of group.matches) {
-    match.bots = match.bots.map((bot) => CATALOGUE.bots[bot]);
+    match.bots = match.bots.map((bot) => group.bots[bot]);
     match.rounds = match.rounds.map(([asked, taker, plays, winners, scores], number) => {
       const deal = deals[number];
       const held = deal.hands.map((hand, seat) => (seat === taker ? deal.manni : hand));
@@ -21,6 +21,7 @@ function receiveGroup(group) {
         winners: [...winners].map(Number),
         plays: cardsIn(plays).map((card) => ({ card, seat: held.findIndex((hand) => hand.includes(card)) })),
         faults: match.faults.filter((fault) => fault.round === number),
+        forfeits: match.faults.filter((fault) => fault.forfeit && fault.round <= number).map(({ seat }) => seat),
       };
     });
   }
@@ -36,26 +37,47 @@ async function loadGroup(id) {
   return groups.get(id);
 }
 
+// The group and the match that `start` names, or else a heading and a reason.
+async function findReplay(start) {
+  if (!start) return { problem: ["No match is named", "This link does not say which match to show."] };
+  try {
+    const found = await locateMatches(start);
+    if (!found.length) return { problem: ["No such replay", `There is no replay of match ${start} here.`] };
+    if (found.length > 1) return { problem: ["Which match?", `Several matches start with ${start}.`] };
+    const group = await loadGroup(found[0].group);
+    return { group, match: group.matches.find((match) => match.id === found[0].id) };
+  } catch {
+    const reason = `A file that match ${start} needs is missing or damaged, or the connection failed.`;
+    return { problem: ["The replay could not be loaded", reason], retry: true };
+  }
+}
+
 // Calls `show(group, match, fields)` for the match in the address, now and whenever the address changes.
 function followAddress(show) {
   let latest;
   async function follow() {
-    const fields = (latest = new URLSearchParams(location.hash.slice(1)));
-    const start = (fields.get("match") ?? "").trim().toLowerCase();
-    const found = CATALOGUE.matches.filter(([id]) => id.startsWith(start));
-    const [id, groupId] = (found.length === 1 || !start ? found[0] : null) ?? [];
-    const group = id && (await loadGroup(groupId));
+    const fields = (latest = addressFields());
+    const { group, match, problem, retry } = await findReplay((fields.get("match") ?? "").trim().toLowerCase());
     if (fields !== latest) return;
 
-    byId("loaded").hidden = !group;
-    byId("missing").hidden = Boolean(group);
-    if (group) show(group, group.matches.find((match) => match.id === id), fields);
-    else if (id) byId("reason").textContent = `The replay of match ${id} could not be loaded.`;
-    else if (found.length) byId("reason").textContent = `Several matches start with ${start}.`;
-    else byId("reason").textContent = `This report has no replay${start && ` of match ${start}`}.`;
+    byId("loaded").hidden = Boolean(problem);
+    byId("missing").hidden = !problem;
+    byId("retry").hidden = !retry;
+    if (problem) [document.title, byId("problem").textContent, byId("reason").textContent] = [problem[0], ...problem];
+    else show(group, match, fields);
   }
   addEventListener("hashchange", follow);
+  byId("retry").addEventListener("click", () => location.reload());
   follow();
+}
+
+// What a bot did wrong, and what the referee did about it. Another seat hears nothing of the bot's cards.
+function faultWords(match, fault, viewer = null) {
+  const isOwn = viewer === null || viewer === fault.seat;
+  const what = isOwn ? fault.detail : fault.heard;
+  const move = fault.ply === null ? "kept its hand" : isOwn ? "played its lowest legal card" : "played for it";
+  const remedy = fault.forfeit ? "It forfeits, and the referee plays its seat from here on." : `The referee ${move}.`;
+  return `${match.bots[fault.seat].name} ${what}. ${remedy}`;
 }
 
 // A whole number from the address, brought into range.

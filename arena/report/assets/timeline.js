@@ -65,6 +65,6 @@ function positionAt(match, step) {
     scores: match.rounds[roundsScored - 1]?.scores ?? [0, 0, 0],
     isOver: roundsScored === match.rounds.length,
     fault: round.faults.find((fault) => faultOrder(fault) === 0),
-    forfeits: match.forfeits.filter((seat) => faultOrder(match.faults.findLast((f) => f.seat === seat)) <= 0),
+    forfeits: match.faults.filter((fault) => fault.forfeit && faultOrder(fault) <= 0).map(({ seat }) => seat),
   };
 }

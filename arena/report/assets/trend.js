@@ -1,8 +1,9 @@
-// Brings one bot's line forward while its name is pointed at or has the focus.
+// Brings one bot's line forward while its name in the legend is pressed, pointed at or has the focus.
 "use strict";
 
-for (const link of document.querySelectorAll(".legend [data-line]")) {
-  const line = document.getElementById(link.dataset.line);
-  for (const type of ["pointerenter", "focus"]) link.addEventListener(type, () => line.classList.add("picked"));
-  for (const type of ["pointerleave", "blur"]) link.addEventListener(type, () => line.classList.remove("picked"));
+for (const type of ["click", "pointerover", "focusin"]) {
+  addEventListener(type, (event) => {
+    const picked = event.target.closest?.(".legend [data-line]")?.dataset.line;
+    for (const line of document.querySelectorAll("polyline[id]")) line.classList.toggle("picked", line.id === picked);
+  });
 }

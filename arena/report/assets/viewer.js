@@ -1,7 +1,7 @@
 // The replay page: which match and step are shown, and the buttons, keys and address that change them.
 "use strict";
 
-const state = { match: null, steps: [], index: 0, viewer: null, timer: null };
+const state = { match: null, steps: [], index: 0, viewer: null, timer: null, address: "" };
 const KEYS = {
   ArrowLeft: ["card", -1], ArrowRight: ["card", 1],
   ",": ["trick", -1], ".": ["trick", 1],
@@ -20,62 +20,65 @@ function linkTo(step) {
 
 function openMatch(group, match, fields) {
   setPlaying(false);
-  Object.assign(state, { match, steps: stepsOf(match) });
+  const isFirst = !state.match;
+  Object.assign(state, { match, steps: stepsOf(match), address: location.hash });
   state.viewer = SEATS.find((seat) => `${seat}` === fields.get("seat")) ?? null;
   state.index = indexOf(stepInFields(match, fields));
 
   const names = match.bots.map((bot) => bot.name);
   document.title = `${names.join(" · ")} · ${CATALOGUE.league}`;
   byId("title").replaceChildren(...names.map((name) => html("bdi", {}, name)));
-  byId("subtitle").textContent = `Match ${match.id}, seating ${group.matches.indexOf(match) + 1} of 6`;
-  byId("view").replaceChildren(new Option("All hands", ""), ...names.map((name, seat) => new Option(`As ${name}`, seat)));
+  byId("subtitle").textContent = `${group.stage === "final" ? "The final: match" : "Match"} ${match.id}, seating ${group.matches.indexOf(match) + 1} of 6`;
+  byId("view").replaceChildren(new Option("All hands", ""), ...names.map((name, seat) => new Option(`As ${name} (seat ${seat})`, seat)));
   byId("view").value = state.viewer ?? "";
-  byId("trick-heads").replaceChildren(html("td", {}), ...names.map((name) => html("th", { scope: "col", title: name }, name)));
+  byId("trick-heads").replaceChildren(html("td", {}), ...names.map((name) => html("th", { scope: "col" }, name)));
   byId("slider").max = state.steps.length - 1;
+  byId("board").classList.toggle("has-faults", match.faults.length > 0);
   draw();
+  if (!isFirst) showBoard();
 }
+
+const showBoard = () => byId("board").scrollIntoView({ block: "nearest" });
 
 function draw() {
   const { match, steps, index } = state;
   const step = steps[index];
   const at = positionAt(match, step);
   drawFelt(match, at, state.viewer);
-  drawRace(match, at);
+  drawRace(match, at, state.viewer);
   drawFaults(at);
 
   const stage = at.card ? `trick ${Math.ceil(at.card / 3)}` : at.exchange ? "the exchange" : "the deal";
-  const where = `Round ${at.round + 1} of ${match.rounds.length}, ${stage}`;
+  const where = `Round ${at.round + 1}${state.viewer === null ? ` of ${match.rounds.length}` : ""}, ${stage}`;
   byId("where").textContent = where;
   byId("narration").textContent = narration(match, at);
-  byId("tricks").replaceChildren(...trickRows(at.record, at.card, (card) => linkTo({ ...step, card })));
+  redraw(byId("tricks"), trickRows(at.record, at.card, (card) => linkTo({ ...step, card })));
   byId("slider").value = index;
   byId("slider").setAttribute("aria-valuetext", where);
   Object.assign(byId("permalink"), { href: linkTo(step), textContent: "Copy link" });
   byId("seatings").href = pageLink("deal.html", { match: match.id, round: at.round + 1 });
 }
 
+// A seat knows nothing of the faults to come.
 function drawFaults(at) {
-  const { match, steps } = state;
-  const said = (fault) => `${match.bots[fault.seat].name} ${fault.detail}.`;
+  const { match, steps, viewer } = state;
+  const known = match.faults.filter((fault) => viewer === null || compareSteps(stepOfFault(match, fault), at) <= 0);
+  const said = (fault) => faultWords(match, fault, viewer);
   byId("fault").hidden = !at.fault;
   byId("fault").textContent = at.fault ? `Fault (${at.fault.kind}): ${said(at.fault)}` : "";
-  byId("faults").hidden = !match.faults.length;
+  byId("faults").hidden = !known.length;
 
-  const marks = [];
-  const items = [];
-  for (const fault of match.faults) {
-    const step = stepOfFault(match, fault);
-    marks.push(html("span", { style: `left: ${(100 * indexOf(step)) / (steps.length - 1)}%` }));
-    items.push(html("li", {}, html("a", { href: linkTo(step) }, fault.moment), ": ", said(fault)));
-  }
-  byId("fault-marks").replaceChildren(...marks);
-  byId("fault-list").replaceChildren(...items);
+  const mark = (fault) => svg("circle", { r: 4, cy: 4, cx: `${(100 * indexOf(stepOfFault(match, fault))) / (steps.length - 1)}%` });
+  const item = (fault) => html("li", {}, html("a", { href: linkTo(stepOfFault(match, fault)) }, fault.moment), ": ", said(fault));
+  redraw(byId("fault-marks"), known.map(mark));
+  redraw(byId("fault-list"), known.map(item));
 }
 
 function goTo(index) {
   state.index = index;
   draw();
   history.replaceState(null, "", linkTo(state.steps[index]));
+  state.address = location.hash;
 }
 
 function move(unit, direction) {
@@ -92,6 +95,7 @@ function setPlaying(playing) {
   // A finished trick stays on the table for longer, so that the eye can take it in.
   const beats = state.steps[state.index].card % 3 === 0 ? 2 : 1;
   state.timer = setTimeout(() => {
+    if (location.hash !== state.address) return setPlaying(false); // the reader has just gone elsewhere
     goTo(state.index + 1);
     setPlaying(!atEnd());
   }, beats * byId("speed").value);
@@ -108,14 +112,15 @@ function setViewer(choice) {
   goTo(state.index);
 }
 
+// These keys work wherever the focus is. Enter still presses a button, and Up and Down work a dropdown.
 function actionFor(event) {
-  const { key, target } = event;
+  const { key } = event;
   const way = (event.shiftKey && WITH_SHIFT[key]) || KEYS[key];
   // Many keyboards need AltGr or Option for brackets; with other keys, modifiers are the browser's.
   const isShortcut = event.metaKey || (!"[]".includes(key) && (event.ctrlKey || event.altKey));
-  if (isShortcut || byId("loaded").hidden || target.matches("select")) return null;
+  if (isShortcut || byId("loaded").hidden) return null;
   if (way) return () => move(...way);
-  if (key === " " && !target.matches("button, summary")) return togglePlaying;
+  if (key === " ") return togglePlaying;
   if (key === "v") return () => setViewer(state.viewer === 2 ? "" : `${(state.viewer ?? -1) + 1}`);
   return null;
 }
@@ -126,6 +131,16 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   action();
 });
+addEventListener("keyup", (event) => actionFor(event) && event.preventDefault()); // or Space would press a button
+addEventListener("hashchange", () => setPlaying(false));
+for (const links of ["fault-list", "tricks"]) {
+  // A link to the move that is on the table changes no address.
+  byId(links).addEventListener("click", (event) => {
+    if (event.target.closest("a")?.hash !== location.hash) return;
+    setPlaying(false);
+    showBoard();
+  });
+}
 for (const button of document.querySelectorAll("[data-unit]")) {
   button.addEventListener("click", () => move(button.dataset.unit, Number(button.dataset.direction)));
 }
