@@ -115,7 +115,10 @@ def test_bots_that_did_not_qualify_come_last_with_the_reason_but_not_their_outpu
         (None, "did-not-start"),
         (None, "disqualified"),
     ]
-    assert standings.notes == ["Did not start: A (exited with status 1).", "Disqualified: B (erred)."]
+    assert standings.notes == [
+        "Did not start: A (was not handed in as a program that Arena can use).",
+        "Disqualified: B (faulted in more than half of its trial matches).",
+    ]
     assert standings.advice
 
 
