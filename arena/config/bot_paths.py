@@ -57,11 +57,16 @@ def name_at(path: Path) -> str:
 
 def name_of(file_name: str) -> str:
     """The name of the bot in a file or folder. It is the same on every system, since deals follow from it."""
-    stored = file_name.encode(errors="surrogateescape")
-    try:
-        file_name = stored.decode()
-    except UnicodeDecodeError:  # unpacked from an old Windows zip
-        file_name = stored.decode("cp1252", "replace")
+    file_name = decoded_name(file_name)
     stem, suffix = os.path.splitext(file_name)
     name = stem if suffix.lower() in PLAIN_SUFFIXES else file_name
     return unicodedata.normalize("NFC", name.strip() or file_name)
+
+
+def decoded_name(file_name: str) -> str:
+    """A file's name as text. The rule is fixed, and no guess, since names and hashes follow from it."""
+    stored = file_name.encode(errors="surrogateescape")
+    try:
+        return stored.decode()
+    except UnicodeDecodeError:  # unpacked from an old Windows zip
+        return stored.decode("cp1252", "replace")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from arena.config.bot_file import read_command
 from arena.errors import InputError
+from arena.intake.python_source import imports, only_defines, serves, text_of
 
 SCRIPT = "bot.py"
 _STARTERS = ("bot.yaml", "bot.yml", SCRIPT)
@@ -23,5 +24,14 @@ def command_of(folder: Path) -> tuple[str, ...]:
     if name is None or not (folder / name).is_file():
         raise InputError("its bot.py or bot.yaml is not a file. Put the file itself there.")
     if name.lower() == SCRIPT:
-        return ("python", name)
+        return ("python", _serving(folder, name))
     return read_command(folder, name)
+
+
+def _serving(folder: Path, name: str) -> str:
+    """A bot.py may hold only the class, and leave it to one other file to serve it."""
+    if not only_defines(text_of((folder / name).resolve())):
+        return name
+    scripts = (path for path in folder.glob("[!-]*.py") if path.is_file() and not path.is_symlink())
+    users = [path.name for path in scripts if serves(text := text_of(path)) and name[:-3] in imports(text)]
+    return users[0] if len(users) == 1 else name

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from arena.config.league_file import League
-from arena.intake.snapshot import adopt_copy
+from arena.intake.run_copies import adopt_copy
 from arena.league import resume_checks
 from arena.league.qualifying import TrialOutcome
 from arena.league.season import prepare_season, tell_of_absentees

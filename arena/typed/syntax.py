@@ -1,22 +1,18 @@
 """From the bytes of a file to YAML nodes. Every value stays text, so `no`, `007` and `1.10` survive."""
 
-import codecs
 import re
 from typing import Any
 
 import yaml
+from charset_normalizer import from_bytes
 
 MAX_DEPTH = 20
 MAX_LENGTH = 4096
 MAX_VALUES = 20_000
 """Keys and values, with each alias counted as all that it stands for."""
 
-_MARKS = (  # UTF-32's mark begins with UTF-16's, so it comes first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+"""cp1252 is what Notepad calls ANSI, in western Europe and the Americas."""
 # Text copied from a web page brings no-break spaces and the fences of its code block.
 _ODD_SPACE = re.compile("[\t\u00a0\u2000-\u200a\u202f\u3000]")
 _FENCE = re.compile(r"```\w*\s*")
@@ -49,18 +45,12 @@ class BadSyntax(Exception):
 
 def decoded(data: bytes) -> str:
     """Text with plain line ends, whichever editor saved it."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and 0 in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        try:
-            # What Notepad calls ANSI, in western Europe and the Americas.
-            text = data.decode("cp1252" if encoding == "utf-8-sig" else encoding)
-        except UnicodeDecodeError:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise BadSyntax(line, "the file is not text in a known encoding. Save it as UTF-8.") from None
+    offered = _ENCODINGS + ["utf_16_le", "utf_16_be"] * (0 in data)  # or `name: Zoë` passes for Chinese
+    readings = from_bytes(data, cp_isolation=offered, threshold=100, preemptive_behaviour=False)
+    # The library ranks them as prose, and would read `name: Иван` in UTF-8 as cp1252. Settings are ASCII.
+    text = min(map(str, readings), key=lambda text: len(re.findall("[^\t-~]", text)), default=None)
+    if text is None:
+        raise BadSyntax(1, "the file is not text in a known encoding. Save it as UTF-8.")
     return re.sub(r"\r{1,2}\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a")
 
 

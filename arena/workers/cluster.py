@@ -93,6 +93,7 @@ class ClusterWorkers:
         self._inbox: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
         self._next_roll_call = 0.0
         self._is_empty = False
+        self._orders: list[Any] = []
         client.subscribe_topic(cluster_tasks.TOPIC, lambda event: self._inbox.put(event[1]))
         self._call_roll()
 
@@ -192,7 +193,19 @@ class ClusterWorkers:
         if not self._hosts and not self._is_empty:
             self._say(f"Waiting for workers. Start one with: dask worker {self._address}")
         self._is_empty = not self._hosts
+        self._order_workers()
         self._next_roll_call = time.monotonic() + _ROLL_CALL_SECONDS
+
+    def _order_workers(self) -> None:
+        """An adaptive cluster grows only for tasks that wait, and jobs never do. These wait for ever."""
+        is_full = self._waiting or 0 < self.size() <= len(self._tasks)
+        wanted = max(1, self.size()) if is_full else 0
+        del self._orders[wanted:]
+        with self._contact():
+            self._orders += [
+                self._client.submit(int, key=f"arena-{uuid.uuid4().hex}", resources={"arena-order": 1})
+                for _ in range(wanted - len(self._orders))
+            ]
 
     def _examine(self, address: str, slots: int) -> None:
         def introduce(dask_worker: Any) -> tuple[str, str]:  # sent whole, since arena may not be there

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeAlias
 
 from arena.errors import ArenaError
-from arena.intake.contents import Item, items_of
-from arena.intake.snapshot import is_intact
+from arena.intake.contents import Item, is_intact, items_of
+from arena.intake.repairs import repair
 from arena.sandbox.grants import require_hidden
 from arena.sandbox.support import landlock_abi
 from arena.workers.local import WorkerProcess, memory_share
@@ -57,6 +57,7 @@ def install(digest: str, parcel: Parcel, dask_worker: Any) -> None:
             else:
                 path.write_bytes(content)
                 path.chmod(0o755 if item.kind == "program" else 0o644)
+        repair(copy)
         if not is_intact(copy):
             raise ArenaError(f"the copy of bot {digest} does not match its hash")
         shutil.rmtree(shelf / digest, ignore_errors=True)

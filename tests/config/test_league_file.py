@@ -187,7 +187,7 @@ def test_all_mistakes_are_told_at_once_with_line_cause_and_mend(mistakes):
         (BOTS + "\u202ekey: 1", 2, r"\u202ekey is not a setting"),
         (BOTS + 'name: "a\n \\UFFFFFFFF"', 3, "not valid YAML"),
         (BOTS + "submissions: league.yaml", 2, "not a folder"),
-        (BOTS.encode() + b"name: \x81", 2, "Save it as UTF-8"),
+        (BOTS.encode() + b"name: \x81", 1, "Save it as UTF-8"),
         ("bots:\n- name: Ann", 2, "needs one path"),
         ("bots:\n- [a, b]", 2, "not a bot"),
         ("bots:\n- lowest", 2, "Did you mean sample:lowest?"),

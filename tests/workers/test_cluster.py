@@ -139,3 +139,13 @@ def test_the_manuals_tls_settings_work_and_keep_others_out(tmp_path, monkeypatch
         command = ["run", league, "--out", tmp_path / "run", "--cluster", cluster.address]
         assert "needs certificates" in arena(*command, status=2, env=without).stderr
         assert cluster.address.startswith("tls://") and "greedy" in arena(*command).stdout
+
+
+def test_an_adaptive_cluster_with_no_workers_is_asked_for_one(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    league = write_league(tmp_path, BOTS, rules={"max_rounds": 1})
+    own = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path / "dask"}
+    with distributed.LocalCluster(n_workers=0, threads_per_worker=1, **own) as cluster:
+        cluster.adapt(minimum=0, maximum=1, interval="200ms")
+        arena("run", league, "--out", tmp_path / "run", "--cluster", cluster.scheduler_address, timeout=120)
+    assert stored_matches(tmp_path / "run") == 6

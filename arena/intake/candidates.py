@@ -1,0 +1,121 @@
+"""Which file starts a bot whose top folder has no bot.py or bot.yaml."""
+
+import re
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from arena.errors import InputError
+from arena.intake.contents import Item
+from arena.intake.entry_point import SCRIPT, starter
+from arena.intake.python_source import bot_class, imports, serves, text_of
+from arena.typed.spelling import shown
+
+_USUAL = ("main.py", "__main__.py", "agent.py", "player.py", "mybot.py", "my_bot.py", "run.py")
+_ASIDE = frozenset(
+    {"test", "tests", "conftest", "setup", "old", "backup", "bak", "copy", "draft", "archive", "docs"}
+    | {"example", "examples", "sample", "samples", "template", "starter"}
+    | {"baseline", "baselines", "opponent", "opponents"}
+)
+"""Words in the path of a file that is probably not the one handed in."""
+_BORROWED = frozenset({"node_modules", "site-packages", "arena"})
+
+
+class Start(NamedTuple):
+    folder: Path
+    command: tuple[str, ...]
+    """Empty if the folder's bot.yaml gives it."""
+    is_a_guess: bool = False
+    """Whether there is only a name to go by, or a better one was not to be had."""
+
+
+def likeliest(folder: Path, items: list[Item]) -> Start | None:
+    """None if nothing looks like a bot. Two that are equally likely are an error."""
+    paths = [PurePosixPath(item.path) for item in items if item.kind != "link"]
+    paths = [path for path in paths if not any(part[0] == "." or part in _BORROWED for part in path.parts)]
+    described = {path.parent: path for path in paths if starter([path.name]) and path.suffix.lower() != ".py"}
+    scripts = [p for p in paths if p.suffix.lower() == ".py" and described.keys().isdisjoint(p.parents)]
+    serving = [path for path in scripts if serves(text_of(folder / path))]
+    sure = [*described.values(), *serving]
+    guessed = [path for path in scripts if path.name.lower() in (SCRIPT, *_USUAL)]
+    guessed = guessed or [path for path in scripts if bot_class(text_of(folder / path))]
+    if not sure and not guessed:
+        return None
+    best = _best(folder, sure or guessed)
+    is_a_guess = not sure or _is_aside(best)
+    if best.parent in described:
+        return Start(folder / best.parent, (), is_a_guess)
+    return _python_start(folder, _launcher(folder, best, scripts))._replace(is_a_guess=is_a_guess)
+
+
+def no_bot(names: list[str]) -> InputError:
+    held = (
+        f"only {shown(', '.join(names[:5]))}{', ...' * (len(names) > 5)}" if names else "nor any other file"
+    )
+    other = " Arena unpacks only zip and tar." * any(name.lower().endswith((".rar", ".7z")) for name in names)
+    return InputError(
+        f"it holds no bot.py or bot.yaml, {held}.{other} "
+        "Call the main file bot.py, or give the command in bot.yaml."
+    )
+
+
+def _is_aside(path: PurePosixPath) -> bool:
+    return not _ASIDE.isdisjoint(re.findall(r"[a-z]+", str(path).lower()))
+
+
+def _unlikeliness(path: PurePosixPath) -> tuple[bool, int, bool, bool]:
+    depth = sum(part.lower() != "src" for part in path.parts)
+    return _is_aside(path), depth, not starter([path.name]), path.name.lower() not in _USUAL
+
+
+def _best(folder: Path, paths: list[PurePosixPath]) -> PurePosixPath:
+    least = min(map(_unlikeliness, paths))
+    tied = [path for path in paths if _unlikeliness(path) == least]
+    if len(tied) > 1:  # a bot may import another, as a model of its opponents
+        used = {name.rpartition(".")[2] for path in tied for name in imports(text_of(folder / path))}
+        tied = [path for path in tied if path.stem not in used] or tied
+    if len(tied) > 1:
+        names = [shown(path) for path in tied[:5]] + ["more"] * (len(tied) > 5)
+        example = shown(next((path for path in tied if path.suffix == ".py"), SCRIPT))
+        raise InputError(
+            f"{', '.join(names[:-1])} and {names[-1]} could each be the bot. Keep one, call it bot.py in the "
+            f"top folder, or add a bot.yaml there with a line such as command: python {example}"
+        )
+    return tied[0]
+
+
+def _launcher(folder: Path, path: PurePosixPath, scripts: list[PurePosixPath]) -> PurePosixPath:
+    """A file that serves only inside a function is started by the one that imports it."""
+    if re.search(r"__main__|^[\w.]+\(", text_of(folder / path), re.MULTILINE):
+        return path
+    users = [
+        other
+        for other in scripts
+        if other != path and not _is_aside(other)
+        if any(path.stem in name.split(".") for name in imports(text_of(folder / other)))
+    ]
+    return _best(folder, users) if users else path
+
+
+def _python_start(folder: Path, path: PurePosixPath) -> Start:
+    """Run it from where its author did, as far as its imports and the files that it names tell."""
+    text = text_of(folder / path)
+    tops = {name.partition(".")[0] for name in imports(text)}
+    own = folder / path.parent
+    packages = [
+        each for each in path.parents[:-1] if each.name in tops and not (own / f"{each.name}.py").exists()
+    ]
+    if "" in tops and not packages:
+        marked = [each for each in path.parents[:-1] if (folder / each / "__init__.py").exists()]
+        packages = marked or list(path.parents[:-1][:1])
+    if packages:
+        root = packages[-1].parent
+        return Start(folder / root, ("python", "-m", ".".join(path.relative_to(root).with_suffix("").parts)))
+    named = set(re.findall(r"""["'](?:\./)?(\.\.|[^"'/\n]{1,100})["'/]""", text)) - {"."}
+    beside = {each.name for each in own.iterdir()} - {each.name for each in folder.iterdir()}
+    if named & beside and ".." not in named and "__file__" not in text:
+        return Start(own, ("python", _as_argument(path.name)))
+    return Start(folder, ("python", _as_argument(str(path))))
+
+
+def _as_argument(path: str) -> str:
+    return f"./{path}" if path.startswith("-") else path
