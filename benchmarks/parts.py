@@ -11,8 +11,9 @@ from arena.manni.rules import PLAYS_IN_ROUND
 from arena.protocol.briefing import Briefing
 from arena.sdk.server import Service
 from arena.store.audit import every_match
+from arena.store.database import create_database
 from arena.store.run import open_run
-from arena.store.writer import create_database, open_writer
+from arena.store.writer import open_writer
 from benchmarks.leagues import Measured
 from sample_bots.lowest import Lowest
 
@@ -51,7 +52,7 @@ def parts_of(measured: Measured, idle_run_seconds: float, scratch: Path) -> dict
         create_database(scratch, settings, bytes(16), seeded=False)
         with open_writer(scratch, sandboxed=True) as writer:
             first, second, third = (entry.name for entry in entries)
-            writer.set_schedule(settings, entries, [(first, second, third)])
+            writer.set_schedule(settings, entries, {(first, second, third): settings.repeats})
             writer.add(records, {})
 
     engine = scale * _seconds(lambda: replay(briefed=False))

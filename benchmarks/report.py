@@ -27,7 +27,8 @@ from arena.manni.record import Fault, MatchRecord, pack_rounds
 from arena.manni.rules import SEATS, Rules, winners
 from arena.model.entry import Entry
 from arena.model.settings import Settings
-from arena.store.writer import create_database, open_writer
+from arena.store.database import create_database
+from arena.store.writer import open_writer
 
 MATCHES = 100_000
 FIELDS = (4, 30, 200)
@@ -79,7 +80,9 @@ def fill_run(folder: Path, bots: int, real: list[list[MatchRecord]]) -> int:
         for record in copied(next(supply), trio, repeat)
     ]
     with open_writer(folder, sandboxed=True) as writer:
-        writer.set_schedule(settings, [Entry(name, name, "ok") for name in names], trios)
+        writer.set_schedule(
+            settings, [Entry(name, name, "ok") for name in names], dict.fromkeys(trios, settings.repeats)
+        )
         writer.add(records, {})
     return len(records)
 

@@ -21,8 +21,8 @@ from tabulate import tabulate
 
 from arena.model.entry import Entry
 from arena.model.settings import Settings
-from arena.store.database import FILE_NAME
-from arena.store.writer import create_database, open_writer
+from arena.store.database import FILE_NAME, create_database
+from arena.store.writer import open_writer
 
 FILL = """
 WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n + 1 < :trios * :each),
@@ -44,7 +44,11 @@ def build(folder: Path, bots: int, matches: int) -> int:
     settings = Settings("Benchmark", repeats=ceil(matches / trios / 6))
     create_database(folder, settings, bytes(16), seeded=False)
     with open_writer(folder, sandboxed=True) as writer:
-        writer.set_schedule(settings, [Entry(name, name, "ok") for name in names], combinations(names, 3))
+        writer.set_schedule(
+            settings,
+            [Entry(name, name, "ok") for name in names],
+            dict.fromkeys(combinations(names, 3), settings.repeats),
+        )
     with closing(sqlite3.connect(folder / FILE_NAME)) as database, database:
         database.execute(FILL, {"trios": trios, "each": settings.repeats * 6})
     return trios * settings.repeats * 6

@@ -4,11 +4,17 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from arena.limits import roughly
 from arena.text import counted
 
+if TYPE_CHECKING:
+    from arena.store.run import Run
+
 _LINE_SECONDS = 30.0
+_LEADERS_SECONDS = 2.0
+_LEADERS_SHARE = 0.03  # of the time, that working them out may take
 
 
 class Lines:
@@ -24,6 +30,9 @@ class Lines:
 
     def say(self, text: str) -> None:
         print(text, file=sys.stderr, flush=True)
+
+    def show_leaders(self, run: "Run") -> None:
+        """Only a terminal has a place for them."""
 
     def close(self) -> None:
         pass
@@ -48,23 +57,38 @@ class Lines:
 
 class Bar(Lines):
     def __init__(self) -> None:
-        from rich.console import Console
+        from rich.console import Console, Group
+        from rich.live import Live
         from rich.progress import BarColumn, Progress, TextColumn
+        from rich.text import Text
 
         columns = TextColumn("{task.description}"), BarColumn(24), TextColumn("{task.fields[figures]}")
-        self._bar = Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=2)
+        self._bar = Progress(*columns, console=Console(stderr=True))
         self._id = self._bar.add_task("", figures="")
+        self._leaders = Text(no_wrap=True)
+        self._leaders_due = time.monotonic() + _LEADERS_SECONDS
+        self._live = Live(
+            Group(self._bar, self._leaders), console=self._bar.console, transient=True, refresh_per_second=2
+        )
 
     def say(self, text: str) -> None:
         self._bar.console.out(text, highlight=False)
 
+    def show_leaders(self, run: "Run") -> None:
+        from arena.standings.leaders import leader_lines
+
+        if (began := time.monotonic()) > self._leaders_due:
+            cpu = time.thread_time()
+            self._leaders.plain = "\n".join(leader_lines(run))
+            self._leaders_due = began + max(_LEADERS_SECONDS, (time.thread_time() - cpu) / _LEADERS_SHARE)
+
     def close(self) -> None:
-        self._bar.stop()
+        self._live.stop()
 
     def _start(self) -> None:
         self._bar.reset(self._id, total=self._total, description=self._task, figures="")
         self._show()
-        self._bar.start()
+        self._live.start()
 
     def _show(self) -> None:
         self._bar.update(self._id, completed=self._done, figures=self._figures())

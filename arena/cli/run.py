@@ -30,11 +30,19 @@ def command(
     ] = None,
 ) -> None:
     """Play what is left of a league, then print the standings."""
-    folder = out or Path("runs", league_file.stem)
+    from arena.cli.progress import watching
+    from arena.league.runner import RunOptions, rehearse_league, run_league
+
     if cluster is not None and workers is not None:
         raise InputError("--workers is for this machine. With --cluster, every worker of the cluster plays.")
+    options = RunOptions(league_file, out, workers, cluster, not no_sandbox, fresh)
+    estimate = None
     try:
-        estimate = _play(league_file, folder, workers, cluster, not no_sandbox, dry_run=dry_run, fresh=fresh)
+        with watching() as watcher:
+            if dry_run:
+                estimate = rehearse_league(options, watcher)
+            else:
+                run_league(options, watcher, watcher.show_leaders)
     except KeyboardInterrupt:
         again = shlex.join(["arena", *(word for word in sys.argv[1:] if word != "--fresh")])
         more = "" if dry_run else f" The finished matches are stored. To go on, run: {printable(again)}"
@@ -43,50 +51,7 @@ def command(
     if estimate:
         _print_estimate(estimate)
     else:
-        _print_standings(folder)
-
-
-def _play(
-    path: Path,
-    folder: Path,
-    count: int | None,
-    cluster: str | None,
-    sandboxed: bool,
-    *,
-    dry_run: bool,
-    fresh: bool,
-) -> "Estimate | None":
-    from contextlib import ExitStack
-    from tempfile import TemporaryDirectory
-
-    from arena.cli.progress import watching
-    from arena.config.league_file import load_league
-    from arena.intake.entrants import gather
-    from arena.league import resume_checks
-    from arena.league.estimate import estimate_league
-    from arena.league.runner import run_league
-    from arena.schedule.trios import match_count
-    from arena.workers.local import local_workers, usable_cores
-    from arena.workers.pool import Workers as Pool
-
-    league = load_league(path)
-    resume_checks.require_apart(league, folder, sandboxed=sandboxed)
-    with ExitStack() as stack:
-        copies = Path(stack.enter_context(TemporaryDirectory(prefix="arena-copies-")))
-        entrants = gather(league, copies)
-        match_count(sum(entrant.program is not None for entrant in entrants), league.settings)
-        watcher = stack.enter_context(watching())
-        pool: Pool
-        if cluster is None:
-            pool = stack.enter_context(local_workers(count or usable_cores(), sandboxed=sandboxed))
-        else:
-            from arena.workers.cluster import cluster_workers
-
-            pool = stack.enter_context(cluster_workers(cluster, watcher.say, sandboxed=sandboxed))
-        if dry_run:
-            return estimate_league(league, entrants, folder, pool, watcher, fresh=fresh)
-        run_league(league, entrants, folder, pool, watcher, fresh=fresh)
-    return None
+        _print_standings(options.folder)
 
 
 def _print_estimate(estimate: "Estimate") -> None:

@@ -2,32 +2,27 @@
 
 import os
 import unicodedata
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from math import comb
 from pathlib import Path
 from typing import get_args
 
-from yaml import MappingNode, Node, ScalarNode
+from yaml import Node, ScalarNode
 
-from arena.config.bot_paths import default_name, locate, name_of
-from arena.config.names import MAX_NAME, checked_name
+from arena.config.bot_paths import name_of
+from arena.config.listed_bots import KEYS, MAX_BOTS, BotLists, ListedBot, twin_of
+from arena.config.names import MAX_NAME
 from arena.errors import InputError
 from arena.limits import MB, Limits
+from arena.manni.chance import SEATINGS
 from arena.manni.rules import Rules
-from arena.model.settings import RankBy, Schedule, Settings
-from arena.text import folded
+from arena.model.settings import MAX_MATCHES, Final, RankBy, Schedule, Settings
 from arena.typed import values
-from arena.typed.document import Document, Readers, is_empty, line_of
-from arena.typed.spelling import bare, shown, typed_path
+from arena.typed.document import Document, Readers, is_empty
+from arena.typed.spelling import shown, typed_path
 from arena.typed.syntax import verbatim
-
-MAX_BOTS = 1000
-
-
-@dataclass(frozen=True)
-class ListedBot:
-    name: str
-    source: Path
-    line: int
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,12 @@ class League:
     submissions: Path | None
     """The folder need not exist yet."""
     bots: tuple[ListedBot, ...]
+    baselines: tuple[ListedBot, ...] = ()
+
+    @property
+    def listed_names(self) -> list[str]:
+        """Those that no submission may have."""
+        return [bot.name for bot in (*self.bots, *self.baselines)] + [twin_of(b.name) for b in self.baselines]
 
 
 def _title(text: str) -> str:
@@ -55,7 +56,11 @@ _SETTINGS: Readers = {
     "repeats": values.count(1, 1_000_000),
     "schedule": values.choice(get_args(Schedule)),
     "rank_by": values.choice(get_args(RankBy)),
+    "budget": values.count(len(SEATINGS), MAX_MATCHES),
+    "settle": values.count(1, MAX_BOTS),
 }
+_FINAL: Readers = {"top": values.count(3, MAX_BOTS), "repeats": _SETTINGS["repeats"]}
+_ONLY_FOR = {"baselines": "gauntlet", "budget": "adaptive", "settle": "adaptive"}
 _RULES: Readers = {
     "target_score": values.count(1, 10_000),
     "negative_scores": values.switch,
@@ -69,16 +74,16 @@ _LIMITS: Readers = {
     "max_faults": values.count(1, 1_000_000),
 }
 _SECTIONS = {
-    "": (*_SETTINGS, "seed", "rules", "limits", "submissions", "bots"),
+    "": (*_SETTINGS, "seed", "rules", "limits", "final", "submissions", *KEYS),
     "rules": tuple(_RULES),
     "limits": tuple(_LIMITS),
-    "bots": ("name", "path"),
+    "final": tuple(_FINAL),
+    **KEYS,
 }
-_BOT_EXAMPLE = "Write each bot as - bots/ann.py or as - {name: Ann, path: bots/ann.py}"
 
 
-def load_league(path: Path) -> League:
-    """Read a league file. An InputError tells every mistake in it."""
+def load_league(path: Path, *, served: bool = False, needs_bots: bool = True) -> League:
+    """Read a league file. An InputError tells every mistake in it. A served league's defaults differ."""
     if os.path.isdir(path):
         example = path / "league.yaml" if os.path.exists(path / "league.yaml") else Path("league.yaml")
         raise InputError(f"{shown(path)} is a folder. Give a league file, such as {shown(example)}.")
@@ -86,21 +91,27 @@ def load_league(path: Path) -> League:
     top = document.section(document.root)
     given = document.values(top, _SETTINGS)
     given.setdefault("name", name_of(path.stem))
+    given.setdefault("schedule", "adaptive" if served else "round-robin")
+    given.setdefault("rank_by", "rating" if served or given["schedule"] == "adaptive" else "wins")
+    if document.faultless:
+        _check_schedule(document, top, given["schedule"])
     settings = Settings(
         **given,
+        final=_final(document, top.get("final")),
         rules=Rules(**document.values(document.section(top.get("rules"), "rules"), _RULES, "rules")),
         limits=Limits(**document.values(document.section(top.get("limits"), "limits"), _LIMITS, "limits")),
     )
     seed = document.values(top, {"seed": _text}).get("seed")
     submissions = _submissions(document, top.get("submissions"), path.parent)
-    bots = _listed(document, top.get("bots"), path.parent)
-    if document.faultless and not bots and not submissions:
+    lists = BotLists(document, path.parent)
+    baselines, bots = lists.read(top.get("baselines"), "baselines"), lists.read(top.get("bots"), "bots")
+    if document.faultless and needs_bots and not (bots or submissions or served):
         document.complain(
             top.get("bots") or 1,
             "the league has no bots. List them under bots, or name a submissions folder.",
         )
     document.finish()
-    return League(path, settings, seed, submissions, bots)
+    return League(path, settings, seed, submissions, bots, baselines)
 
 
 def _submissions(document: Document, node: Node | None, base: Path) -> Path | None:
@@ -115,64 +126,29 @@ def _submissions(document: Document, node: Node | None, base: Path) -> Path | No
     return folder
 
 
-def _listed(document: Document, node: Node | None, base: Path) -> tuple[ListedBot, ...]:
-    items = list(document.items(node))
-    if len(items) > MAX_BOTS:
-        document.complain(items[MAX_BOTS], f"there are more than {MAX_BOTS:,} bots. Split the league.")
-        return ()
-    bots = []
-    taken: dict[str, tuple[str, int]] = {}
-    for item in items:
-        name, spec = _name_and_spec(document, item)
-        if spec is None:
-            continue
-        line = line_of(item)
-        try:
-            source = locate(spec, base)
-        except InputError as error:
-            document.complain(line, str(error))
-            source = None
-        try:
-            # The spec may be "." or "..", so a path is named after where it leads from the league file.
-            name = checked_name(name or default_name(os.path.abspath(source) if source else spec))
-        except InputError as error:
-            document.complain(line, str(error))
-            continue
-        if folded(name) in taken:
-            first, first_line = taken[folded(name)]
+def _final(document: Document, node: Node | None) -> Final | None:
+    """`final: true` is one with the defaults."""
+    if node is None or (isinstance(node, ScalarNode) and is_empty(node)):
+        return None
+    if isinstance(node, ScalarNode) and not node.value.strip().isdigit():
+        with suppress(values.BadValue):
+            return Final() if values.switch(node.value) else None
+    final = Final(**document.values(document.section(node, "final"), _FINAL, "final"))
+    if (matches := comb(final.top, 3) * final.repeats * len(SEATINGS)) > MAX_MATCHES:
+        document.complain(
+            node,
+            f"the final has {matches:,} matches, and the limit is {MAX_MATCHES:,}. Lower top or repeats.",
+        )
+    return final
+
+
+def _check_schedule(document: Document, top: Mapping[str, Node], schedule: Schedule) -> None:
+    for key, needed in _ONLY_FOR.items():
+        if not is_empty(top.get(key)) and schedule != needed:
             document.complain(
-                line,
-                f"the name {shown(name)} is taken by {shown(first)} on line {first_line}"
-                f"{'' if name == first else ' (letter case does not count)'}. "
-                f"Give one of them another, as in {{name: {shown(name)} 2, path: ...}}.",
+                top[key], f"{key} has no effect on a {schedule} league. Set schedule: {needed}, or remove it."
             )
-        taken.setdefault(folded(name), (name, line))
-        if source:
-            bots.append(ListedBot(name, source, line))
-    return tuple(bots)
-
-
-def _name_and_spec(document: Document, item: Node) -> tuple[str, str | None]:
-    """The name is empty if none is given, and the spec is None if it is wrong."""
-    if spec := _spec(item):
-        return "", spec
-    if not isinstance(item, MappingNode):
-        document.complain(item, f"this is not a bot. {_BOT_EXAMPLE}")
-        return "", None
-    found = document.section(item, "bots")
-    name = document.value(found["name"], "bots.name", str.strip) if "name" in found else None
-    spec = _spec(found["path"]) if "path" in found else None
-    if not spec:
-        document.complain(item, f"this bot needs one path. {_BOT_EXAMPLE}")
-    return name or "", spec or None
-
-
-def _spec(node: Node) -> str | None:
-    if isinstance(node, ScalarNode):
-        return verbatim(node)
-    if isinstance(node, MappingNode) and len(node.value) == 1:
-        key, value = node.value[0]
-        # With a space after its colon, YAML takes sample: greedy for a key and a value.
-        if isinstance(key, ScalarNode) and isinstance(value, ScalarNode) and bare(key.value) == "sample":
-            return f"sample:{value.value}"
-    return None
+    if schedule == "gauntlet" and is_empty(top.get("baselines")):
+        document.complain(
+            top["schedule"], "a gauntlet needs bots to play against. Add baselines: [sample:greedy]."
+        )

@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
 
 from arena.errors import ArenaError
 from arena.intake.snapshot import snapshot
-from arena.league.runner import play_schedule
 from arena.league.season import Season, prepare_season
 from arena.manni.chance import SEATINGS, group_key, secret_from_seed, trial_key
 from arena.manni.record import Fault, MatchRecord
@@ -20,6 +19,7 @@ from arena.model.watcher import Watcher
 from arena.referee.explain import explain_fault
 from arena.standings.sequential import ANYTHING, Lead, Verdict
 from arena.text import printable, printable_lines
+from arena.workers.dispatch import play_schedule
 from arena.workers.pool import Workers
 
 ROLES = ("new", "old", "field")
@@ -58,7 +58,7 @@ def compare(question: Question, workers: Workers, watcher: Watcher) -> Compariso
         entrants = [Entrant(role, at, snapshot(at, Path(copies))) for role, at in question.sources.items()]
         secret = secret_from_seed(question.seed)
         season = prepare_season(question.settings, secret, entrants, None, workers, watcher)
-        if absent := [entry for entry in season.entries if entry.status != "ok"]:
+        if absent := [entry for entry in season.entries.values() if entry.status != "ok"]:
             raise ArenaError("\n".join(_why_absent(question, season, entry) for entry in absent))
         watcher.begin("Playing up to", ("match", "matches"), 0, question.settings.repeats * len(SEATINGS))
         return _judge(question, season, _groups(season, workers, watcher), watcher)
@@ -74,14 +74,13 @@ def figures(lead: Lead) -> str:
 
 def _groups(season: Season, workers: Workers, watcher: Watcher) -> Iterator[list[MatchRecord]]:
     """Whole groups in order of repeat. In order of finishing, short matches would come first."""
-    (trio,) = season.trios
+    trio = "field", "new", "old"
     stored: dict[int, list[MatchRecord]] = defaultdict(list)
     done = 0
     while done < season.settings.repeats:
         end = min(2 * done + _FIRST_WAVE, season.settings.repeats)
         played = bytearray([(1 << len(SEATINGS)) - 1] * done + [0] * (end - done))
-        wave = replace(season, settings=replace(season.settings, repeats=end), played={trio: played})
-        for report in play_schedule(wave.planner(workers), workers):
+        for report in play_schedule(season.planner(workers, {trio: end}, {trio: played}), workers):
             watcher.advance(len(report.records))
             for record in report.records:
                 stored[record.repeat].append(record)
@@ -95,7 +94,7 @@ def _judge(
 ) -> Comparison:
     comparison = Comparison()
     lead, shown = comparison.lead, 0
-    trio = [(role, program.digest) for role, program in season.programs.items()]
+    trio = season.versions.items()
     for group in groups:
         lead.add(sum(map(_lead_in, group)), sum(record.round_count for record in group))
         for record in group:
@@ -130,7 +129,7 @@ def _why_absent(question: Question, season: Season, entry: Entry) -> str:
     label = printable(question.labels[entry.name])
     if entry.status == "disqualified":
         trial = entry.trials[0]
-        key = trial_key(season.secret, entry.name, entry.digest, trial.repeat)
+        key = trial_key(season.secret, entry.name, entry.version, trial.repeat)
         first = _explained(question, trial, trial.faults[0], key)
         return f"{label} faulted in more than half of its trial matches, so it can't be compared.\n{first}"
     output = indent(printable_lines(entry.output.strip()), "  | ")

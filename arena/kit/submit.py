@@ -36,13 +36,17 @@ class Submission:
         self.entry = league.submissions / self.name
         self._source = source.resolve()
         self._replace = replace
-        for bot in league.bots:
+        for bot in (*league.bots, *league.baselines):
             if folded(bot.name) == folded(self.name):
                 raise InputError(
                     f"{shown(league.path)}:{bot.line}: the league already lists a bot called "
                     f"{shown(bot.name)}. Choose another name with --name."
                 )
-        for private in (league.path, league.submissions, *(bot.source for bot in league.bots)):
+        for private in (
+            league.path,
+            league.submissions,
+            *(bot.source for bot in (*league.bots, *league.baselines)),
+        ):
             if self._source in Path(os.path.realpath(private)).parents:
                 raise InputError(
                     f"{shown(source)} holds {shown(private)}, which a bot must not see. "

@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from arena.config.league_file import League
 from arena.league import resume_checks
-from arena.league.runner import play_schedule
-from arena.league.season import Season, prepare_season, tell_of_absentees
+from arena.league.season import Season, prepare_season, require_a_table, tell_of_absentees
 from arena.manni.chance import SEATINGS
 from arena.manni.record import ROUND_BYTES
 from arena.manni.rules import HAND_SIZE
@@ -19,8 +18,11 @@ from arena.model.entrant import Entrant
 from arena.model.usage import Usage
 from arena.model.watcher import Watcher
 from arena.referee.jobs import expected_decisions
+from arena.schedule import plans
+from arena.store import history
 from arena.store.folder import holds_run
 from arena.store.run import open_run
+from arena.workers.dispatch import play_schedule
 from arena.workers.pool import Workers
 from arena.workers.shift_planner import Planner, starting_seconds, thinking_seconds
 
@@ -54,8 +56,14 @@ def estimate_league(
             run = None
         # A secret of its own: a rehearsal must not show the bots the deals that will count.
         season = prepare_season(league.settings, secrets.token_bytes(16), entrants, run, workers, watcher)
+        settings, entries = league.settings, season.qualified
+        waves = history.waves(run, season.versions, settings.schedule) if run else []
+        waves += filter(None, [plans.opening_wave(settings, entries, waves)])
+        plan = plans.league_plan(settings, entries, waves)
+        played = history.played(run, season.versions, plan, "league") if run else {}
     tell_of_absentees(season, watcher)
-    planner = season.planner(workers)
+    require_a_table(season)
+    planner = season.planner(workers, plan, played)
     to_play = planner.unassigned
     decisions = expected_decisions(league.settings.rules)
     usages = [season.usage[name] for name in season.programs]
@@ -68,9 +76,7 @@ def estimate_league(
     copies = {each.program.folder for each in entrants if each.program}
     disk = sum(path.lstat().st_size for copy in copies for path in copy.rglob("*"))
     disk += int(planner.scheduled * (_ROW_BYTES + ROUND_BYTES * decisions / HAND_SIZE))
-    return Estimate(
-        len(entrants), len(season.programs), len(season.trios), planner.scheduled, to_play, seconds, disk
-    )
+    return Estimate(len(entrants), len(season.programs), len(plan), planner.scheduled, to_play, seconds, disk)
 
 
 def _other_seconds(season: Season, planner: Planner, workers: Workers) -> float:

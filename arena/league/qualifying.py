@@ -1,7 +1,5 @@
 """Trying each bot before the schedule is made."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,8 +9,8 @@ from arena.model.entry import Entry
 from arena.model.settings import Settings
 from arena.model.usage import Usage
 from arena.referee.jobs import TOLERATED, TRIALS, JobReport, Trials
-from arena.workers.dispatch import dispatch
-from arena.workers.pool import Workers
+from arena.store import history
+from arena.store.run import Run
 
 
 class TrialOutcome(NamedTuple):
@@ -21,30 +19,29 @@ class TrialOutcome(NamedTuple):
     output: bytes = b""
 
 
-def qualify(
-    entrants: Sequence[Entrant], settings: Settings, secret: bytes, workers: Workers
-) -> Iterator[TrialOutcome]:
-    """One verdict for each entrant, in the order in which they are reached."""
-    jobs: deque[Trials] = deque()
-    for entrant in entrants:
-        name, program = entrant.name, entrant.program
-        if program is None:
-            yield TrialOutcome(Entry(name, "", "did-not-start", f"is unusable: {entrant.problem}"), Usage())
-        else:
-            keys = [trial_key(secret, name, program.digest, number) for number in range(TRIALS)]
-            jobs.append(Trials(settings.rules, settings.limits, {name: program}, keys))
-    for job, report in dispatch(workers, lambda: jobs.popleft() if jobs else None):
-        assert isinstance(job, Trials)
-        if report is None:
-            jobs.append(job)
-        else:
-            yield _verdict(job, report)
+def known_outcome(entrant: Entrant, run: Run | None, *, sandboxed: bool) -> TrialOutcome | None:
+    """For a bot that needs no trials: it has had them, or it is no program at all."""
+    entry = _entry(entrant)
+    if entrant.program is None:
+        return TrialOutcome(
+            replace(entry, status="did-not-start", detail=f"is unusable: {entrant.problem}"), Usage()
+        )
+    if run and (stored := history.tried(run, entry.name, entry.version, sandboxed=sandboxed)):
+        return TrialOutcome(replace(stored[0], team=entry.team, baseline=entry.baseline), stored[1])
+    return None
 
 
-def _verdict(trials: Trials, report: JobReport) -> TrialOutcome:
-    ((name, program),) = trials.programs.items()
-    entry = Entry(name, program.digest, "ok", trials=tuple(report.records))
-    if report.no_start:
+def trials_for(entrant: Entrant, settings: Settings, secret: bytes) -> Trials:
+    assert entrant.program
+    keys = [trial_key(secret, entrant.name, entrant.program.version, number) for number in range(TRIALS)]
+    return Trials(settings.rules, settings.limits, {entrant.name: entrant.program}, keys)
+
+
+def outcome_of(entrant: Entrant, report: JobReport) -> TrialOutcome:
+    entry = replace(_entry(entrant), trials=tuple(report.records))
+    if entry.name in report.unavailable:  # it is tried again in the next run
+        entry = replace(entry, status="did-not-start", detail=report.unavailable[entry.name], trials=())
+    elif report.no_start:
         detail, output = report.no_start
         entry = replace(entry, status="did-not-start", detail=detail, output=output)
     elif len(report.records) > TOLERATED:
@@ -52,5 +49,18 @@ def _verdict(trials: Trials, report: JobReport) -> TrialOutcome:
             f"faulted in more than half of its trial matches; first it {report.records[0].faults[0].detail}"
         )
         entry = replace(entry, status="disqualified", detail=detail)
-    usage = replace(report.usage[name], restarts=0)  # trials count for nothing
-    return TrialOutcome(entry, usage, report.output.get(name, b""))
+    usage = replace(report.usage.get(entry.name, Usage()), restarts=0)  # trials count for nothing
+    return TrialOutcome(entry, usage, report.output.get(entry.name, b""))
+
+
+def _entry(entrant: Entrant) -> Entry:
+    entry = Entry(entrant.name, "", "ok", team=entrant.team, baseline=entrant.baseline)
+    if not (program := entrant.program):
+        return entry
+    return replace(
+        entry,
+        version=program.version,
+        digest=program.digest,
+        params=program.params,
+        packages=program.packages,
+    )

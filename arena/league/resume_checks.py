@@ -1,13 +1,16 @@
 """What must hold before a league may be played into a run."""
 
+import os
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from arena.config.league_file import League
 from arena.errors import InputError
 from arena.manni.chance import secret_from_seed
 from arena.model.entrant import Entrant
+from arena.model.settings import Settings
 from arena.sandbox.grants import require_hidden
 from arena.shipped import SAMPLE_BOTS
 from arena.store.history import has_matches
@@ -50,8 +53,23 @@ def must_start_over(league: League, run: Run) -> bool:
     return bool(changes)
 
 
+def with_its_clock(settings: Settings, run: Run) -> Settings:
+    """A run keeps the clock that it began with, so that all its matches are played on equal terms."""
+    return replace(settings, limits=replace(settings.limits, counts_sleep=run.settings.limits.counts_sleep))
+
+
+def require_own_run(league: League, run: Run) -> None:
+    """Two league files of one stem have the same default run. A file that was moved keeps its run."""
+    other = run.league_file
+    if other and os.path.exists(other) and not os.path.samefile(other, league.path):
+        raise InputError(
+            f"{run.folder} is the run of another league file, {printable(os.path.relpath(other))}. "
+            f"Give {league.path} a run of its own with --out, or take this one over with --out {run.folder}."
+        )
+
+
 def signs_of_another_league(league: League, entrants: Sequence[Entrant], run: Run) -> str | None:
-    """Two league files of one name share a run by default, and their user should hear of it."""
+    """The user should hear of bots that are gone, in case the run is not the one that was meant."""
     gone = sorted({entry.name for entry in run.entries} - {entrant.name for entrant in entrants})
     if not gone:
         return None
@@ -64,7 +82,7 @@ def signs_of_another_league(league: League, entrants: Sequence[Entrant], run: Ru
 
 def require_apart(league: League, folder: Path, *, sandboxed: bool) -> None:
     """Refuse a set-up in which a bot could read the league file, the run or a rival."""
-    sources = [bot.source for bot in league.bots if bot.source.parent != SAMPLE_BOTS]
+    sources = [bot.source for bot in (*league.bots, *league.baselines) if bot.source.parent != SAMPLE_BOTS]
     sources += [league.submissions] if league.submissions else []
     for source in sources:
         if folder.resolve().is_relative_to(source.resolve()):

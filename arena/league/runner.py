@@ -1,96 +1,120 @@
-"""Playing what is missing of a league, and storing it."""
+"""Putting a league together: its file, its bots, its workers and its run."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from arena.config.league_file import League
-from arena.intake.run_copies import adopt_copy
+from arena.config.league_file import League, load_league
+from arena.errors import ArenaError
+from arena.intake.entrants import gather
 from arena.league import resume_checks
-from arena.league.qualifying import TrialOutcome
-from arena.league.season import prepare_season, tell_of_absentees
-from arena.manni.chance import match_id
+from arena.league.estimate import Estimate, estimate_league
+from arena.league.loop import Loop
+from arena.league.season import require_a_table, tell_of_absentees
 from arena.model.entrant import Entrant
 from arena.model.watcher import Watcher
-from arena.referee.jobs import JobReport, Shift
-from arena.store.folder import append_log, holds_run, locked, log_path, move_aside
-from arena.store.writer import Writer, create_database, open_writer
-from arena.workers.dispatch import dispatch
+from arena.schedule.trios import match_count
+from arena.store.database import create_database
+from arena.store.folder import holds_run, locked, move_aside
+from arena.store.run import Run, open_run
+from arena.store.writer import open_writer
+from arena.text import counted, printable
+from arena.workers.local import local_workers, usable_cores
 from arena.workers.pool import Workers
-from arena.workers.shift_planner import Planner
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    league_file: Path
+    out: Path | None = None
+    workers: int | None = None
+    cluster: str | None = None
+    sandboxed: bool = True
+    fresh: bool = False
+
+    @property
+    def folder(self) -> Path:
+        return self.out or Path("runs", self.league_file.stem)
 
 
 def run_league(
-    league: League,
-    entrants: Sequence[Entrant],
-    folder: Path,
-    workers: Workers,
-    watcher: Watcher,
-    *,
-    fresh: bool,
+    options: RunOptions, watcher: Watcher, after_storing: Callable[[Run], None] | None = None
 ) -> None:
-    if holds_run(folder) and fresh:
+    """Play what is missing. Raises `ArenaError` if some of it must wait for the host."""
+    folder = options.folder
+    with (
+        _gathered(options) as (league, entrants),
+        open_workers(options, watcher) as workers,
+        open_loop(league, entrants, options, workers, watcher) as loop,
+    ):
+        loop.after_storing = after_storing
+        loop.play()
+    require_a_table(loop.season)
+    if loop.unavailable:
+        lacks = (printable(f"{name} {reason.rstrip('.')}.") for name, reason in loop.unavailable.items())
+        waiting = counted(loop.waiting, "match is", "matches are")
+        raise ArenaError(
+            "\n".join([*lacks, f"{waiting} waiting, and no bot is charged. Mend that, and run this again."])
+        )
+    if not loop.played:
+        watcher.say(f"Nothing to play: {folder} has every match.")
+
+
+def rehearse_league(options: RunOptions, watcher: Watcher) -> Estimate:
+    with _gathered(options) as (league, entrants), open_workers(options, watcher) as workers:
+        return estimate_league(league, entrants, options.folder, workers, watcher, fresh=options.fresh)
+
+
+def check_folder(league: League, options: RunOptions) -> None:
+    """Refuse a run's folder that would leak to the bots, or that another league has by default."""
+    resume_checks.require_apart(league, options.folder, sandboxed=options.sandboxed)
+    if not options.out and not options.fresh and holds_run(options.folder):
+        with open_run(options.folder) as run:
+            resume_checks.require_own_run(league, run)
+
+
+def open_workers(options: RunOptions, watcher: Watcher) -> AbstractContextManager[Workers]:
+    if options.cluster is None:
+        return local_workers(options.workers or usable_cores(), sandboxed=options.sandboxed)
+    from arena.workers.cluster import cluster_workers
+
+    return cluster_workers(options.cluster, watcher.say, sandboxed=options.sandboxed)
+
+
+@contextmanager
+def open_loop(
+    league: League, entrants: Sequence[Entrant], options: RunOptions, workers: Workers, watcher: Watcher
+) -> Iterator[Loop]:
+    """Claim the run, making it if need be, and try the entrants."""
+    folder, settings, seeded = options.folder, league.settings, league.seed is not None
+    if holds_run(folder) and options.fresh:
         watcher.say(f"The old run is now {move_aside(folder)}.")
     with locked(folder):
         if not holds_run(folder):
-            create_database(
-                folder, league.settings, resume_checks.new_secret(league), seeded=league.seed is not None
-            )
-        with open_writer(folder, sandboxed=workers.sandboxed) as writer:
-            if resume_checks.must_start_over(league, writer.read()):
-                writer.start_over(
-                    league.settings, resume_checks.new_secret(league), seeded=league.seed is not None
-                )
-            kept = [replace(e, program=adopt_copy(folder, e.program)) if e.program else e for e in entrants]
-            run = writer.read()
+            create_database(folder, settings, resume_checks.new_secret(league), seeded=seeded)
+        with open_run(folder) as run:
+            anew = resume_checks.must_start_over(league, run)
+            if not anew:
+                settings = resume_checks.with_its_clock(settings, run)
             if warning := resume_checks.signs_of_another_league(league, entrants, run):
                 watcher.say(warning)
-            season = prepare_season(
-                league.settings,
-                run.secret,
-                kept,
-                run,
-                workers,
-                watcher,
-                partial(_store_verdict, folder, writer),
-            )
-            writer.set_schedule(season.settings, season.entries, season.trios)
-            tell_of_absentees(season, watcher, f"`arena faults {folder}` says more.")
-            planner = season.planner(workers)
-            if planner.unassigned:
-                stored = planner.scheduled - planner.unassigned
-                watcher.begin("Playing", ("match", "matches"), stored, planner.scheduled)
-            else:
-                watcher.say(f"Nothing to play: {folder} has every match.")
-            for report in play_schedule(planner, workers):
-                writer.add(report.records, report.usage)
-                for name, output in report.output.items():
-                    append_log(log_path(folder, name, season.programs[name].digest), output)
-                watcher.advance(len(report.records))
+        with open_writer(folder, sandboxed=workers.sandboxed) as writer:
+            if anew:
+                writer.start_over(settings, resume_checks.new_secret(league), seeded=seeded)
+            writer.set_league_file(league.path)
+            loop = Loop(settings, entrants, writer, workers, watcher)
+            tell_of_absentees(loop.season, watcher, f"`arena faults {folder}` says more.")
+            yield loop
 
 
-def play_schedule(planner: Planner, workers: Workers) -> Iterator[JobReport]:
-    """Every match is in exactly one report, whichever workers are lost on the way."""
-    finished: dict[int, set[str]] = {}
-    for shift, report in dispatch(workers, planner.next_shift):
-        assert isinstance(shift, Shift)
-        if report is None:
-            done = finished.pop(id(shift), set())
-            planner.give_back(
-                [each for each in shift.fixtures if match_id(each.key, each.seating) not in done]
-            )
-            continue
-        finished.setdefault(id(shift), set()).update(record.id for record in report.records)
-        planner.learn(report.usage)
-        if report.is_last:
-            del finished[id(shift)]
-            planner.give_back(report.unplayed)
-        yield report
-
-
-def _store_verdict(folder: Path, writer: Writer, verdict: TrialOutcome) -> None:
-    entry, usage, output = verdict
-    writer.add_trials(entry, usage)
-    if output:
-        append_log(log_path(folder, entry.name, entry.digest), output)
+@contextmanager
+def _gathered(options: RunOptions) -> Iterator[tuple[League, list[Entrant]]]:
+    league = load_league(options.league_file)
+    check_folder(league, options)
+    with TemporaryDirectory(prefix="arena-copies-") as copies:
+        entrants = gather(league, Path(copies), None if options.fresh else options.folder)
+        playing = sum(each.program is not None and not each.baseline for each in entrants)
+        match_count(playing, league.settings, len(league.baselines))
+        yield league, entrants

@@ -1,47 +1,62 @@
-"""A league against what its run already holds: who plays, and what is left."""
+"""A league's field once it has been tried: who plays, and how fast."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from arena.errors import ArenaError
-from arena.league.qualifying import TrialOutcome, qualify
+from arena.league.qualifying import TrialOutcome, known_outcome, outcome_of, trials_for
+from arena.manni.chance import Stage
 from arena.model.entrant import Entrant
 from arena.model.entry import Entry
-from arena.model.group import Trio
+from arena.model.group import Plan, Trio
 from arena.model.program import Program
 from arena.model.settings import Settings
 from arena.model.usage import Usage
 from arena.model.watcher import Watcher
-from arena.schedule.trios import schedule_trios
-from arena.store import history
+from arena.schedule.gauntlet import gauntlet_plan
+from arena.schedule.teams import sides
 from arena.store.run import Run
 from arena.text import counted, printable
+from arena.workers.dispatch import dispatch
 from arena.workers.pool import Workers
 from arena.workers.shift_planner import Planner
 
 _LAST_LINES = 4
 
 
-@dataclass(frozen=True)
+@dataclass
 class Season:
+    """Its mappings are by name."""
+
     settings: Settings
     secret: bytes
-    entries: list[Entry]
-    programs: dict[str, Program]
+    entries: dict[str, Entry] = field(default_factory=dict)
+    programs: dict[str, Program] = field(default_factory=dict)
     """Those that qualified."""
-    usage: dict[str, Usage]
-    trios: list[Trio]
-    played: dict[Trio, bytearray]
+    usage: dict[str, Usage] = field(default_factory=dict)
 
-    def planner(self, workers: Workers) -> Planner:
-        if len(self.programs) < 3:
-            raise ArenaError(
-                f"Only {len(self.programs)} of {counted(len(self.entries), 'bot')} qualified, "
-                "and Manni needs three."
-            )
-        return Planner(
-            self.settings, self.secret, self.programs, self.usage, self.trios, self.played, workers
-        )
+    @property
+    def qualified(self) -> list[Entry]:
+        return [self.entries[name] for name in sorted(self.programs)]
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return {name: self.entries[name].version for name in self.programs}
+
+    def enter(self, entrant: Entrant, outcome: TrialOutcome) -> None:
+        self.remove(entrant.name)
+        self.entries[entrant.name], self.usage[entrant.name] = outcome.entry, outcome.usage
+        if entrant.program and outcome.entry.status == "ok":
+            self.programs[entrant.name] = entrant.program
+
+    def remove(self, name: str) -> None:
+        for each in (self.entries, self.programs, self.usage):
+            each.pop(name, None)
+
+    def planner(
+        self, workers: Workers, plan: Plan, played: Mapping[Trio, bytearray], stage: Stage = "league"
+    ) -> Planner:
+        return Planner(self.settings, self.secret, self.programs, self.usage, plan, played, workers, stage)
 
 
 def prepare_season(
@@ -53,38 +68,42 @@ def prepare_season(
     watcher: Watcher,
     keep: Callable[[TrialOutcome], None] = lambda _: None,
 ) -> Season:
-    """Try the bots that `run` has not tried, and schedule those that qualify. `keep` gets new verdicts."""
-    tried = history.tried(run, sandboxed=workers.sandboxed) if run else {}
-    known = {
-        each.name: TrialOutcome(*tried[each.name, each.program.digest])
-        for each in entrants
-        if each.program and (each.name, each.program.digest) in tried
-    }
-    untried = [each for each in entrants if each.name not in known]
+    """Try the bots that `run` has not tried. `keep` gets the outcomes of those trials."""
+    outcomes = {each.name: known_outcome(each, run, sandboxed=workers.sandboxed) for each in entrants}
+    untried = {each.name: each for each in entrants if not outcomes[each.name]}
     if untried:
         watcher.begin("Trying", ("bot", "bots"), 0, len(untried))
-    for verdict in qualify(untried, settings, secret, workers):
-        keep(verdict)
-        known[verdict.entry.name] = verdict
+    jobs = (trials_for(each, settings, secret) for each in untried.values())
+    for job, report in dispatch(workers, lambda: next(jobs, None)):
+        (name,) = job.programs
+        outcomes[name] = tried = outcome_of(untried[name], report)
+        keep(tried)
         watcher.advance(1)
-    entries = [known[each.name].entry for each in entrants]
-    programs = {
-        each.name: each.program for each in entrants if each.program and known[each.name].entry.status == "ok"
-    }
-    digests = {name: program.digest for name, program in programs.items()}
-    return Season(
-        settings,
-        secret,
-        entries,
-        programs,
-        {name: verdict.usage for name, verdict in known.items()},
-        schedule_trios(list(programs), settings),
-        history.played(run, digests, settings.repeats) if run else {},
-    )
+    season = Season(settings, secret)
+    for entrant in entrants:
+        outcome = outcomes[entrant.name]
+        assert outcome
+        season.enter(entrant, outcome)
+    return season
+
+
+def require_a_table(season: Season) -> None:
+    """Raises `ArenaError` if no three of the bots that qualified may meet."""
+    qualified, entered = season.qualified, counted(len(season.entries), "bot")
+    if season.settings.schedule == "gauntlet":
+        if not gauntlet_plan(season.settings, qualified, ()):
+            raise ArenaError("A gauntlet needs an entrant and a baseline that both qualify.")
+    elif len(qualified) < 3:
+        raise ArenaError(f"Only {len(qualified)} of {entered} qualified, and Manni needs three.")
+    elif (teams := len(set(sides(qualified).values()))) < 3:
+        raise ArenaError(
+            f"The bots that qualified are of {counted(teams, 'team')}, and a table needs three, "
+            "since teammates never meet. Add a bot, or take one out of its team."
+        )
 
 
 def tell_of_absentees(season: Season, watcher: Watcher, more: str = "") -> None:
-    absent = [entry for entry in season.entries if entry.status != "ok"]
+    absent = [entry for entry in season.entries.values() if entry.status != "ok"]
     for entry in absent:
         status = "did not start" if entry.status == "did-not-start" else "is disqualified"
         watcher.say(f"{printable(entry.name)} {status}: it {printable(entry.detail).rstrip('.')}.")

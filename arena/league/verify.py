@@ -8,7 +8,7 @@ from arena.model.settings import Settings
 from arena.referee.failure import BotFailure
 from arena.referee.jobs import Fixture
 from arena.referee.referee_table import RefereeTable
-from arena.store.audit import check_pages, every_match
+from arena.store.audit import every_match
 from arena.store.run import Run
 from arena.text import printable
 
@@ -19,7 +19,7 @@ class _Wrong(Exception):
 
 def verify_run(run: Run) -> int:
     """How many matches were judged. Raises `ArenaError` for the first that is wrong."""
-    check_pages(run)
+    run.check_pages()
     judged = 0
     for record, key, counts in every_match(run):
         try:

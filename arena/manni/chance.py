@@ -9,13 +9,15 @@ import hashlib
 import struct
 from collections.abc import Iterable
 from itertools import permutations
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from arena.manni.cards import DECK, Hand, hand_of
 from arena.manni.rules import LEFT_OF, PLAYS_IN_ROUND, SEATS, dealer_of
 
 SEATINGS = tuple(permutations(SEATS))
 """`SEATINGS[seating][seat]` is the place, in the trio sorted by name, of the bot in that seat."""
+
+Stage: TypeAlias = Literal["league", "final"]
 
 SEED_BYTES = 4
 EXCHANGE_PLY = PLAYS_IN_ROUND
@@ -39,15 +41,15 @@ def secret_from_seed(seed: str) -> bytes:
     return derive(seed.encode(), "secret", 16)
 
 
-def group_key(secret: bytes, trio: Iterable[tuple[str, str]], repeat: int) -> bytes:
-    """The key of one group, from its three bots' names and content hashes."""
-    bots = "".join(f" {len(name)}:{name} {digest}" for name, digest in sorted(trio))
-    return derive(secret, f"group {repeat}{bots}")
+def group_key(secret: bytes, trio: Iterable[tuple[str, str]], repeat: int, stage: Stage = "league") -> bytes:
+    """The key of one group, from its three bots' names and versions."""
+    bots = "".join(f" {len(name)}:{name} {version}" for name, version in sorted(trio))
+    return derive(secret, f"{'group' if stage == 'league' else stage} {repeat}{bots}")
 
 
-def trial_key(secret: bytes, name: str, digest: str, number: int) -> bytes:
+def trial_key(secret: bytes, name: str, version: str, number: int) -> bytes:
     """The key of one of a bot's trial matches: that of a group with the bot alone."""
-    return group_key(secret, [(name, digest)], number)
+    return group_key(secret, [(name, version)], number)
 
 
 def group_id(key: bytes) -> str:

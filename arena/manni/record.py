@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from arena.manni.cards import CARDS, DECK, Hand, Suit, hand_of
-from arena.manni.chance import Deal
+from arena.manni.chance import Deal, Stage
 from arena.manni.match import Match
 from arena.manni.round import Round
 from arena.manni.rules import PLAYS_IN_ROUND, SEATS, BySeat, Rules, dealer_of, trump_of
@@ -85,6 +85,7 @@ class MatchRecord:
     winners: tuple[int, ...]
     forfeits: tuple[int, ...]
     faults: tuple[Fault, ...]
+    stage: Stage = "league"
 
     @property
     def round_count(self) -> int:
@@ -140,6 +141,7 @@ class MatchRecord:
         return {
             "id": self.id,
             "group": self.group,
+            "stage": self.stage,
             "seats": self.seats,
             "rounds": [_exported_round(each) for each in self.rounds],
             "scores": self.scores,

@@ -14,3 +14,6 @@ class Entrant:
     """None for a submission that could not be copied."""
     problem: str = ""
     """Why there is no program, on one line. It may be published."""
+    team: str = ""
+    baseline: str = ""
+    """For both copies of a gauntlet's baseline: its name."""

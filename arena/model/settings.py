@@ -6,8 +6,17 @@ from typing import Literal, TypeAlias
 from arena.limits import Limits
 from arena.manni.rules import Rules
 
-Schedule: TypeAlias = Literal["round-robin", "balanced"]
-RankBy: TypeAlias = Literal["wins", "points"]
+Schedule: TypeAlias = Literal["round-robin", "balanced", "gauntlet", "adaptive"]
+RankBy: TypeAlias = Literal["wins", "points", "rating"]
+
+MAX_MATCHES = 30_000_000
+"""In one stage of a league."""
+
+
+@dataclass(frozen=True)
+class Final:
+    top: int = 3
+    repeats: int = 50
 
 
 @dataclass(frozen=True)
@@ -20,3 +29,8 @@ class Settings:
     rank_by: RankBy = "wins"
     rules: Rules = Rules()  # noqa: RUF009 (a named tuple is immutable)
     limits: Limits = Limits()  # noqa: RUF009
+    budget: int | None = None
+    """The most matches of an adaptive league. `None` leaves it to the schedule."""
+    settle: int = 3
+    """The top places, which an adaptive league settles first."""
+    final: Final | None = None

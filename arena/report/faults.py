@@ -90,7 +90,7 @@ def _pointers(run: Run, entry: Entry, more: int) -> Iterator[str]:
     if more:
         command = shlex.join(["arena", "faults", "--all", *["--"] * entry.name.startswith("-")])
         lines.append(f"{more:,} more: {command} {shlex.join([str(run.folder), entry.name])}")
-    if (log := log_path(run.folder, entry.name, entry.digest)).exists():
+    if (log := log_path(run.folder, entry.name, entry.version)).exists():
         lines.append(f"What it printed: {log}")
     if lines:
         yield "\n".join(map(printable, lines))

@@ -1,4 +1,4 @@
-"""Which trios play."""
+"""The trios of a round robin and of a balanced schedule."""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -7,11 +7,9 @@ from math import comb
 from arena.errors import InputError
 from arena.manni.chance import SEATINGS
 from arena.model.group import Trio
-from arena.model.settings import Settings
+from arena.model.settings import MAX_MATCHES, Settings
 from arena.schedule.triple_systems import triple_count, triple_system
 from arena.text import counted
-
-MAX_MATCHES = 30_000_000
 
 
 def schedule_trios(names: Sequence[str], settings: Settings) -> list[Trio]:
@@ -24,12 +22,15 @@ def schedule_trios(names: Sequence[str], settings: Settings) -> list[Trio]:
     return [(ordered[a], ordered[b], ordered[c]) for a, b, c in triple_system(len(ordered))]
 
 
-def match_count(bots: int, settings: Settings) -> int:
-    """How many matches so many bots play. Past the limit, it is an InputError."""
-    if bots < 3:
+def match_count(bots: int, settings: Settings, baselines: int = 0) -> int:
+    """How many matches so many bots are sure to be asked for. Past the limit, it is an InputError."""
+    if settings.schedule == "gauntlet":
+        trios = balanced = bots * baselines
+    elif bots < 3 or settings.schedule == "adaptive":
         return 0
-    balanced = triple_count(bots)
-    trios = comb(bots, 3) if settings.schedule == "round-robin" else balanced
+    else:
+        balanced = triple_count(bots)
+        trios = comb(bots, 3) if settings.schedule == "round-robin" else balanced
     matches = trios * settings.repeats * len(SEATINGS)
     if matches > MAX_MATCHES:
         most_repeats = MAX_MATCHES // (trios * len(SEATINGS))

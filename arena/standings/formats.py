@@ -41,9 +41,18 @@ def render(standings: Standings, format: str = "table") -> str:
         return comma_separated([_CSV_HEADINGS, *map(_csv_row, standings.rows)])
     cells = [_HEADINGS, *map(_cells, standings.rows)]
     notes = [*_key(standings), *standings.notes]
+    final = (
+        [_HEADINGS, *map(_cells, standings.final.rows)]
+        if standings.final and standings.final.matches
+        else None
+    )
     if format != "table":
-        return marked_up(cells, notes, format)
-    return _for_terminal([plain_table(cells)], notes, standings)
+        above = f"{marked_up(final, ['Above: the final. Below: the league.'], format)}\n\n" if final else ""
+        return above + marked_up(cells, notes, format)
+    tables = (
+        [f"Final\n{plain_table(final)}", f"League\n{plain_table(cells)}"] if final else [plain_table(cells)]
+    )
+    return _for_terminal(tables, notes, standings)
 
 
 def render_crosstable(standings: Standings, crosstable: Crosstable, format: str = "table") -> str:
@@ -89,6 +98,8 @@ def _key(standings: Standings) -> list[str]:
     key = [f"Ranked by {measure}. Score is the mean final score. Ranges are 95% intervals."]
     if any(row.apart_from_next is False for row in standings.rows):
         key.append(f"{_CLOSE} marks a bot that can't be told apart from the next one down.")
+    if any(row.baseline for row in standings.rows):
+        key.append("Each entrant played two copies of each baseline. The baselines have no rank.")
     return key
 
 
@@ -102,7 +113,7 @@ def _cells(row: Row) -> list[str]:
     if row.points_per_round_ci:
         reach = f" ±{ceil(100 * (row.points_per_round_ci[1] - row.points_per_round)) / 100:.2f}"
     return [
-        f"{_CLOSE if row.apart_from_next is False else ''}{row.rank}",
+        f"{_CLOSE if row.apart_from_next is False else ''}{row.rank or '-'}",
         row.bot,
         str(row.matches),
         f"{row.wins:.1f}",
@@ -123,7 +134,11 @@ def _csv_row(row: Row) -> list[object]:
 
 
 def _json(standings: Standings, **more: object) -> str:
-    whole = {
+    return json.dumps(as_json(standings) | more, indent=2, allow_nan=False)
+
+
+def as_json(standings: Standings) -> dict[str, object]:
+    whole: dict[str, object] = {
         "league": standings.league,
         "rank_by": standings.rank_by,
         "matches": standings.matches,
@@ -133,4 +148,4 @@ def _json(standings: Standings, **more: object) -> str:
         "standings": [asdict(row) for row in standings.rows],
         "notes": standings.notes,
     }
-    return json.dumps(whole | more, indent=2, allow_nan=False)
+    return whole | ({"final": as_json(standings.final)} if standings.final else {})

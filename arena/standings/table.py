@@ -1,6 +1,6 @@
 """Who stands where, and how sure that is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from arena.manni.chance import SEATINGS
@@ -30,6 +30,9 @@ class Row:
     restarts: int
     apart_from_next: bool | None
     """Whether it is clearly ahead of the next row by the ranking measure; `None` if no ranked row follows."""
+    team: str | None = None
+    baseline: bool = False
+    """A gauntlet's baselines are the yardstick, and have no rank."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +49,16 @@ class Standings:
     """What a reader must know besides the figures, as plain sentences that may be published."""
     advice: list[str]
     """What the organiser can do next. It names the run's folder, so it is only for the terminal."""
+    open_ended: bool = False
+    """Whether the schedule may yet ask for more."""
+    final: "Standings | None" = None
+    """The finalists in the final alone. Once it is complete, they head `rows` in that order."""
 
     @property
     def complete(self) -> bool:
-        return self.matches == self.scheduled
+        return (
+            self.matches == self.scheduled and not self.open_ended and (not self.final or self.final.complete)
+        )
 
 
 def compute_standings(run: Run, results: Results | None = None) -> Standings:
@@ -59,7 +68,7 @@ def compute_standings(run: Run, results: Results | None = None) -> Standings:
     rows = _rows(run, results)
     matches = len(results.trio) * len(SEATINGS)
     faults = sum(row.faults for row in rows)
-    return Standings(
+    league = Standings(
         league=run.settings.name,
         rank_by=run.settings.rank_by,
         rows=rows,
@@ -68,7 +77,63 @@ def compute_standings(run: Run, results: Results | None = None) -> Standings:
         sandboxed=not run.progress.unsandboxed,
         notes=notes_on(run, matches),
         advice=advice_on(run, faults),
+        open_ended=run.open_ended,
     )
+    return _with_final(run, league) if run.settings.final else league
+
+
+def league_ranks(run: Run) -> dict[str, int]:
+    """By the league stage alone."""
+    return {row.bot: row.rank for row in _rows(run, load_results(run)) if row.rank}
+
+
+def _with_final(run: Run, league: Standings) -> Standings:
+    results, progress = load_results(run, "final"), run.progress_of("final")
+    final = Standings(
+        league=league.league,
+        rank_by=league.rank_by,
+        rows=[row for row in _rows(run, results) if row.bot in run.finalists],
+        matches=len(results.trio) * len(SEATINGS),
+        scheduled=progress.scheduled,
+        sandboxed=not progress.unsandboxed,
+        notes=[],
+        advice=[],
+        open_ended=run.open_ended,
+    )
+    faults = sum(row.faults for row in (*league.rows, *final.rows))
+    return replace(
+        league,
+        rows=_placed_by_final(league.rows, final.rows) if final.rows and final.complete else league.rows,
+        sandboxed=league.sandboxed and final.sandboxed,
+        notes=[_final_note(final.matches, progress.scheduled, to_come=final.open_ended), *league.notes],
+        advice=advice_on(run, faults),
+        final=final,
+    )
+
+
+def _placed_by_final(league: list[Row], final: list[Row]) -> list[Row]:
+    """The finalists keep the league stage's figures, and take the top places in the final's order."""
+    own = {row.bot: row for row in league}
+    top = [replace(own.pop(row.bot), rank=row.rank, apart_from_next=row.apart_from_next) for row in final]
+    others = [row for row in own.values() if row.rank]
+    if others:
+        top[-1] = replace(top[-1], apart_from_next=True)
+        others[-1] = replace(others[-1], apart_from_next=None)
+    first = {row.rank: place for place, row in reversed(list(enumerate(others, len(top) + 1)))}
+    unranked = [row for row in own.values() if not row.rank]
+    return [*top, *(replace(row, rank=first[row.rank]) for row in others), *unranked]
+
+
+def _final_note(matches: int, scheduled: int, *, to_come: bool) -> str:
+    if to_come:
+        return "A final is to come, and will decide the top places."
+    if not scheduled:
+        return "There was no final: it needs three ranked bots of different teams."
+    if matches < scheduled:
+        return (
+            f"The final is under way ({matches:,} of {scheduled:,} matches), and will decide the top places."
+        )
+    return "The final decided its bots' places. Their other figures are those of the league stage."
 
 
 def _rows(run: Run, results: Results) -> list[Row]:
@@ -77,15 +142,20 @@ def _rows(run: Run, results: Results) -> list[Row]:
     matches = bot_totals(results, len(SEATINGS)).astype(int).tolist()
     faults = bot_totals(results, results.faults.sum(axis=1)).astype(int).tolist()
 
+    baselines = [bot for bot, entry in enumerate(run.entries) if entry.baseline and matches[bot]]
     merits = list(zip(first.values, second.values, strict=True))
-    ranked = sorted((bot for bot, count in enumerate(matches) if count), key=merits.__getitem__, reverse=True)
+    ranked = sorted(
+        (bot for bot, count in enumerate(matches) if count and bot not in baselines),
+        key=merits.__getitem__,
+        reverse=True,
+    )
     ranks = {merits[bot]: rank for rank, bot in reversed(list(enumerate(ranked, 1)))}
     apart = {bot: first.tells_apart(bot, below) for bot, below in pairwise(ranked)}
     unranked = [bot for bot, count in enumerate(matches) if not count]
     unranked.sort(key=lambda bot: run.entries[bot].status != "ok")
     return [
         Row(
-            rank=ranks.get(merits[bot]),
+            rank=None if bot in baselines else ranks.get(merits[bot]),
             bot=results.names[bot],
             status=run.entries[bot].status,
             matches=matches[bot],
@@ -98,6 +168,8 @@ def _rows(run: Run, results: Results) -> list[Row]:
             faults=faults[bot],
             restarts=run.usage[results.names[bot]].restarts,
             apart_from_next=apart.get(bot),
+            team=run.entries[bot].team or None,
+            baseline=bool(run.entries[bot].baseline),
         )
-        for bot in ranked + unranked
+        for bot in ranked + baselines + unranked
     ]

@@ -8,9 +8,9 @@ import numpy as np
 from arena.manni.chance import SEATINGS
 from arena.manni.record import ROUND_BYTES, MatchRecord
 from arena.manni.rules import HAND_SIZE, SEATS
-from arena.store.database import CURRENT_MATCHES
 from arena.store.results import Integers, Results
 from arena.store.run import Run, decoding
+from arena.store.schema import CURRENT_MATCHES
 
 _MATCHES_AT_ONCE = 2000
 
@@ -32,7 +32,8 @@ def round_outcomes(run: Run, results: Results) -> Iterator[RoundOutcomes]:
     index = {group: number for number, group in enumerate(groups)}
     cursor = run.query(
         f"SELECT m.trio, m.repeat, m.seating, r.packed FROM {CURRENT_MATCHES} "
-        "CROSS JOIN rounds r ON r.serial = m.serial"
+        "CROSS JOIN rounds r ON r.serial = m.serial",
+        stage=results.stage,
     )
     while part := cursor.fetchmany(_MATCHES_AT_ONCE):
         if rows := [(index[row[:2]], *row[2:]) for row in part if row[:2] in index]:

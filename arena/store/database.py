@@ -1,121 +1,151 @@
-"""The database's format, and opening it."""
+"""Making a run's database, and opening it for a reader or the writer."""
 
+import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import ArenaError, InputError
-from arena.manni.rules import SEATS
+from arena.model.settings import Settings
+from arena.store import codec, migration
+from arena.store.schema import APPLICATION_ID, FORMAT_VERSION, TABLES
 
 FILE_NAME = "run.sqlite"
-FORMAT_VERSION = 1
-APPLICATION_ID = 0x4D414E4E  # "MANN"
-
-SCHEMA = f"""
-PRAGMA page_size = 16384;
-BEGIN;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-
-CREATE TABLE league (
-    id INTEGER PRIMARY KEY CHECK (id = 1),
-    settings TEXT NOT NULL,  -- JSON
-    secret BLOB NOT NULL,
-    seeded INTEGER NOT NULL  -- whether the secret came from the league file's seed
-);
-
--- Every version of every bot that was ever entered.
-CREATE TABLE entries (
-    id INTEGER PRIMARY KEY,
-    name TEXT NOT NULL,
-    digest TEXT NOT NULL,
-    current INTEGER NOT NULL,
-    status TEXT NOT NULL,
-    detail TEXT NOT NULL,
-    output TEXT NOT NULL,
-    trials TEXT NOT NULL,  -- JSON: the trial matches in which it faulted
-    sandboxed INTEGER NOT NULL,  -- whether its trials were
-    usage TEXT NOT NULL,  -- JSON
-    UNIQUE (name, digest)
-);
-
--- Three entries in order of name. The current trios are the schedule.
-CREATE TABLE trios (
-    id INTEGER PRIMARY KEY,
-    a INTEGER NOT NULL REFERENCES entries,
-    b INTEGER NOT NULL REFERENCES entries,
-    c INTEGER NOT NULL REFERENCES entries,
-    current INTEGER NOT NULL,
-    UNIQUE (a, b, c)
-);
-
--- A match's rounds are kept in a table of their own, so that standings read only small rows.
-CREATE TABLE matches (
-    trio INTEGER NOT NULL REFERENCES trios,
-    repeat INTEGER NOT NULL,
-    seating INTEGER NOT NULL,
-    id TEXT NOT NULL UNIQUE,
-    group_id TEXT NOT NULL,
-    serial INTEGER NOT NULL REFERENCES rounds,
-    round_count INTEGER NOT NULL,
-    score0 INTEGER NOT NULL, score1 INTEGER NOT NULL, score2 INTEGER NOT NULL,
-    faults0 INTEGER NOT NULL, faults1 INTEGER NOT NULL, faults2 INTEGER NOT NULL,
-    winners INTEGER NOT NULL,  -- one bit for each seat
-    forfeits INTEGER NOT NULL,
-    sandboxed INTEGER NOT NULL,
-    PRIMARY KEY (trio, repeat, seating)
-) WITHOUT ROWID;
-
-CREATE TABLE rounds (
-    serial INTEGER PRIMARY KEY,
-    packed BLOB NOT NULL,  -- see arena.manni.record
-    faults TEXT NOT NULL  -- JSON: [seat, round, ply, kind, detail, output] for each
-);
-"""
-
-CURRENT_MATCHES = "trios t CROSS JOIN matches m ON m.trio = t.id AND t.current AND m.repeat < :repeats"
-"""A match counts while its trio is scheduled and its repeat is within the league's."""
+UNFINISHED_NAME = FILE_NAME + ".new"
 
 
-def seat_bits(seats: Iterable[int]) -> int:
-    return sum(1 << seat for seat in seats)
+def create_database(folder: Path, settings: Settings, secret: bytes, *, seeded: bool) -> None:
+    with _explaining(folder), _replacement(folder) as database:
+        database.executescript("PRAGMA journal_mode = MEMORY; PRAGMA page_size = 16384; BEGIN;")
+        database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        for name, columns in TABLES.items():
+            database.execute(f"CREATE TABLE {name} {columns}")
+        database.execute(
+            "INSERT INTO league (id, settings, secret, seeded) VALUES (1, ?, ?, ?)",
+            (codec.dump_settings(settings), secret, seeded),
+        )
+        database.execute("COMMIT")
 
 
-def seats_in(bits: int) -> tuple[int, ...]:
-    return tuple(seat for seat in SEATS if bits >> seat & 1)
+@contextmanager
+def reading(folder: Path) -> Iterator[sqlite3.Connection]:
+    """One transaction, in today's format whatever the file's."""
+    with _explaining(folder), closing(_connect(folder)) as database:
+        database.executescript("PRAGMA temp_store = MEMORY; BEGIN;")
+        if _format(database, folder) < FORMAT_VERSION:
+            migration.disguise(database)
+        database.execute("PRAGMA query_only = 1")
+        yield database
 
 
-def connect(folder: Path, *, writable: bool) -> sqlite3.Connection:
-    """Open a run's database, refusing any that this version can't read."""
+@contextmanager
+def writing(folder: Path) -> Iterator[sqlite3.Connection]:
+    """The caller holds the folder's lock. A damaged file is refused, and an old one is migrated."""
+    with reading(folder) as database:
+        check_pages(database, "quick_check")
+    with _explaining(folder):
+        _start_log(folder)
+        with closing(_connect(folder)) as database:
+            try:
+                database.execute("PRAGMA synchronous = NORMAL")
+                if _format(database, folder) < FORMAT_VERSION:
+                    migration.migrate(database)
+                yield database
+            finally:
+                # At rest a run is one file. A reader may prevent it.
+                with suppress(sqlite3.Error):
+                    database.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+
+
+def check_pages(database: sqlite3.Connection, pragma: str) -> None:
+    (verdict,) = database.execute(f"PRAGMA main.{pragma}(1)").fetchone()
+    if verdict != "ok":
+        raise sqlite3.DatabaseError(" ".join(verdict.split()))
+
+
+def _start_log(folder: Path) -> None:
+    """With a write-ahead log, readers and the writer never wait for each other."""
+    with closing(_connect(folder)) as database:
+        try:
+            database.executescript("PRAGMA busy_timeout = 1000; PRAGMA journal_mode = WAL;")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            # A reader from before prevents it, maybe for hours. It keeps its file, and we go on in a copy.
+            with _replacement(folder) as copy:
+                database.backup(copy)
+                copy.execute("PRAGMA journal_mode = WAL")
+
+
+@contextmanager
+def _replacement(folder: Path) -> Iterator[sqlite3.Connection]:
+    """A new database that gets its name only when it is whole, so a kill can't leave half of one."""
+    unfinished = folder / UNFINISHED_NAME
+    for left in folder.glob(f"{UNFINISHED_NAME}*"):
+        left.unlink()
+    unfinished.touch(mode=0o600)  # it holds the secret
+    with closing(sqlite3.connect(unfinished, isolation_level=None)) as database:
+        yield database
+    unfinished.rename(folder / FILE_NAME)
+
+
+def _connect(folder: Path) -> sqlite3.Connection:
     path = folder / FILE_NAME
     if not path.is_file():
         what = "is not a run" if folder.exists() else "does not exist"
         raise InputError(f"{folder} {what}. Give the folder that `arena run` wrote, such as runs/league.")
     # Even a reader may have to roll back what a killed writer left, so it is not opened read-only.
+    options = "mode=rw"
+    if not os.access(folder, os.W_OK) and not _beside(folder, "shm").exists():
+        # No writer is at work, and the log's index can't be made as a file. Without locks it is in memory.
+        options = "mode=ro&vfs=unix-none" if _beside(folder, "wal").exists() else "immutable=1"
     database = sqlite3.connect(
-        f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=30, isolation_level=None
+        f"{path.resolve().as_uri()}?{options}", uri=True, timeout=30, isolation_level=None
     )
-    try:
-        database.execute(f"PRAGMA query_only = {not writable}")
-        application = database.execute("PRAGMA application_id").fetchone()[0]
-        version = database.execute("PRAGMA user_version").fetchone()[0]
-        if application != APPLICATION_ID or version < 1:
-            raise sqlite3.DatabaseError("it is not an arena database")
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"{folder} was written by a newer arena: it has format {version}, and this one reads up to "
-                f"format {FORMAT_VERSION}. Upgrade arena to open it."
-            )
-    except sqlite3.Error as error:
-        database.close()
-        raise explained(error, folder) from error
-    except InputError:
-        database.close()
-        raise
+    if "unix-none" in options:
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")
     return database
 
 
-def explained(error: Exception, folder: Path) -> ArenaError:
+def _format(database: sqlite3.Connection, folder: Path) -> int:
+    """Refuses a file that this version can't read."""
+    application, version, page_size = (
+        database.execute(f"PRAGMA {name}").fetchone()[0]
+        for name in ("application_id", "user_version", "page_size")
+    )
+    if application != APPLICATION_ID or version < 1:
+        raise sqlite3.DatabaseError("it is not an arena database")
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} was written by a newer arena: it has format {version}, and this one reads up to "
+            f"format {FORMAT_VERSION}. Upgrade arena to open it."
+        )
+    # SQLite takes the missing end of a page for zeros. Only a log that has pages may still supply it.
+    if (folder / FILE_NAME).stat().st_size % page_size and not _has_log(folder):
+        raise sqlite3.DatabaseError("its end is cut off")
+    return int(version)
+
+
+def _has_log(folder: Path) -> bool:
+    log = _beside(folder, "wal")
+    return log.exists() and log.stat().st_size > 0
+
+
+def _beside(folder: Path, kind: str) -> Path:
+    return folder / f"{FILE_NAME}-{kind}"
+
+
+@contextmanager
+def _explaining(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise _explained(error, folder) from error
+
+
+def _explained(error: Exception, folder: Path) -> ArenaError:
     """What a failure to read or write the database means to the user."""
     path = folder / FILE_NAME
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from arena.errors import InputError
 from arena.limits import MB, size
-from arena.store.database import FILE_NAME, connect
-from arena.store.writer import UNFINISHED_NAME
+from arena.store.database import FILE_NAME, UNFINISHED_NAME, reading
 from arena.text import printable_lines
 
 LOG_BYTES = MB
@@ -23,7 +22,8 @@ def holds_run(folder: Path) -> bool:
     """False if the folder is free to become a run. One that holds something else is an InputError."""
     if (folder / FILE_NAME).is_file():
         if not (folder / _LOCK_NAME).exists():
-            connect(folder, writable=False).close()  # it may be some other program's run.sqlite
+            with reading(folder):
+                pass  # it may have been some other program's run.sqlite
         return True
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
@@ -44,7 +44,7 @@ def locked(folder: Path) -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(
-                f"Another `arena run` is playing {folder}. Wait for it or stop it; "
+                f"Another `arena run` or `arena serve` is playing {folder}. Wait for it or stop it; "
                 "`arena standings` works meanwhile."
             ) from None
         yield

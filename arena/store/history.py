@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Mapping
+from itertools import groupby
 
+from arena.manni.chance import Stage
 from arena.model.entry import Entry
-from arena.model.group import Trio
+from arena.model.group import Plan, Trio, Wave
 from arena.model.usage import Usage
 from arena.store import codec
 from arena.store.run import Run, decoding
@@ -15,38 +17,68 @@ def has_matches(run: Run) -> bool:
     return run.query("SELECT 1 FROM matches").fetchone() is not None
 
 
-def tried(run: Run, *, sandboxed: bool) -> dict[tuple[str, str], tuple[Entry, Usage]]:
-    """By name and content hash, the trials that still hold. A bot that did not start is tried again."""
-    rows = run.query(
-        """SELECT name, digest, status, detail, output, trials, usage FROM entries
-        WHERE sandboxed = :sandboxed AND status != 'did-not-start'""",
-        sandboxed=sandboxed,
-    )
+def every_version(run: Run) -> list[Entry]:
+    """Old ones too, in the order in which they were entered."""
+    rows = run.query(f"SELECT {codec.ENTRY_COLUMNS} FROM entries ORDER BY id")
     with decoding("an entry"):
-        return {
-            (name, digest): (
-                Entry(name, digest, status, detail, output, codec.load_trials(trials)),
-                Usage(**json.loads(usage)),
-            )
-            for name, digest, status, detail, output, trials, usage in rows
-        }
+        return [codec.load_entry(row) for row in rows]
 
 
-def played(run: Run, digests: Mapping[str, str], repeats: int) -> dict[Trio, bytearray]:
-    """For the trios of these versions that have played: by repeat, a bit for each stored seating."""
-    versions = run.query("SELECT id, name, digest FROM entries")
-    names = {entry: name for entry, name, digest in versions if digests.get(name) == digest}
+def tried(run: Run, name: str, version: str, *, sandboxed: bool) -> tuple[Entry, Usage] | None:
+    """Its trials, if they still hold. A bot that did not start is tried again."""
+    row = run.query(
+        f"""SELECT {codec.ENTRY_COLUMNS}, usage FROM entries
+        WHERE name = :name AND version = :version AND sandboxed = :sandboxed AND status != 'did-not-start'""",
+        name=name,
+        version=version,
+        sandboxed=sandboxed,
+    ).fetchone()
+    with decoding("an entry"):
+        return (codec.load_entry(row[:-1]), Usage(**json.loads(row[-1]))) if row else None
+
+
+def played(run: Run, versions: Mapping[str, str], plan: Plan, stage: Stage) -> dict[Trio, bytearray]:
+    """For the planned trios that have played: by repeat, a bit for each stored seating."""
+    names = _names(run, versions)
     stored: dict[Trio, bytearray] = {}
     with decoding("a match's place in the schedule"):
         for a, b, c, repeat, seatings in run.query(
             """SELECT t.a, t.b, t.c, m.repeat, sum(1 << m.seating)
-            FROM trios t CROSS JOIN matches m ON m.trio = t.id AND m.repeat < :repeats
+            FROM trios t CROSS JOIN matches m ON m.trio = t.id AND t.stage = :stage
             GROUP BY t.id, m.repeat""",
-            repeats=repeats,
+            stage=stage,
         ):
             if a in names and b in names and c in names:
                 trio = (names[a], names[b], names[c])
-                if trio not in stored:
-                    stored[trio] = bytearray(repeats)
-                stored[trio][repeat] = seatings
+                if repeat < plan.get(trio, 0):
+                    if trio not in stored:
+                        stored[trio] = bytearray(plan[trio])
+                    stored[trio][repeat] = seatings
     return stored
+
+
+def waves(run: Run, versions: Mapping[str, str], schedule: str) -> list[Wave]:
+    """Those of one schedule, in order, without the trios that hold any other version."""
+    names = _names(run, versions)
+    rows = run.query(
+        """SELECT w.id, w.kind, t.a, t.b, t.c, k.repeats FROM waves w LEFT JOIN asks k ON k.wave = w.id
+        LEFT JOIN trios t ON t.id = k.trio WHERE w.schedule = :schedule ORDER BY w.id, k.position""",
+        schedule=schedule,
+    )
+    return [
+        Wave(
+            kind,
+            tuple(
+                ((names[a], names[b], names[c]), repeats)
+                for _, _, a, b, c, repeats in asks
+                if a in names and b in names and c in names
+            ),
+        )
+        for (_, kind), asks in groupby(rows, lambda row: row[:2])
+    ]
+
+
+def _names(run: Run, versions: Mapping[str, str]) -> dict[int, str]:
+    """Of these versions, by their entries' ids."""
+    rows = run.query("SELECT id, name, version FROM entries")
+    return {entry: name for entry, name, version in rows if versions.get(name) == version}

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arena.manni.chance import SEATINGS
-from arena.store.database import CURRENT_MATCHES
+from arena.manni.chance import SEATINGS, Stage
 from arena.store.run import Run, decoding
+from arena.store.schema import CURRENT_MATCHES
 
 Integers: TypeAlias = NDArray[np.int32]
 
@@ -41,10 +41,14 @@ class Results:
     """A shared win is true for each of its winners."""
     faults: Integers
     forfeited: NDArray[np.bool_]
+    stage: Stage = "league"
 
     def subset(self, groups: NDArray[np.bool_] | NDArray[np.intp]) -> "Results":
         """Some of the groups, by a mask or by their positions."""
-        return replace(self, **{name: each[groups] for name, each in vars(self).items() if name != "names"})
+        arrays: dict[str, Any] = {
+            name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)
+        }
+        return replace(self, **{name: each[groups] for name, each in arrays.items()})
 
     @property
     def wins(self) -> NDArray[np.float64]:
@@ -53,11 +57,12 @@ class Results:
         return shares
 
 
-def load_results(run: Run) -> Results:
+def load_results(run: Run, stage: Stage = "league") -> Results:
     """Groups that still lack a seating are left out: their luck has not evened out."""
     with decoding("a match's result"):
         cursor = run.query(
-            f"SELECT {', '.join(_COLUMNS)} FROM {CURRENT_MATCHES} ORDER BY t.id, m.repeat, m.seating"
+            f"SELECT {', '.join(_COLUMNS)} FROM {CURRENT_MATCHES} ORDER BY t.id, m.repeat, m.seating",
+            stage=stage,
         )
         rows = _array(cursor, len(_COLUMNS))
         last = len(SEATINGS) - 1
@@ -69,7 +74,7 @@ def load_results(run: Run) -> Results:
         entries = {
             entry: index[name] for entry, name in run.query("SELECT id, name FROM entries WHERE current")
         }
-        trios = run.query("SELECT id, a, b, c FROM trios WHERE current ORDER BY id")
+        trios = run.query("SELECT id, a, b, c FROM trios WHERE repeats ORDER BY id")
         members = _array(((trio, entries[a], entries[b], entries[c]) for trio, a, b, c in trios), 4)
     return Results(
         names=names,
@@ -81,6 +86,7 @@ def load_results(run: Run) -> Results:
         won=_by_place(groups[:, :, 3:4]),
         faults=np.take_along_axis(groups[:, :, 7:10], _SEAT_OF_PLACE, axis=2),
         forfeited=_by_place(groups[:, :, 10:11]),
+        stage=stage,
     )
 
 

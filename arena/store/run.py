@@ -1,10 +1,11 @@
 """Reading a run, also while it is being played."""
 
 import json
+import os
 import sqlite3
 import unicodedata
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -16,16 +17,17 @@ from arena.manni.record import ROUND_BYTES, MatchRecord
 from arena.model.entry import Entry
 from arena.model.usage import Usage
 from arena.store import codec
-from arena.store.database import CURRENT_MATCHES, connect, explained, seats_in
+from arena.store.database import check_pages, reading
+from arena.store.schema import CURRENT_MATCHES, seats_in
 from arena.text import folded, printable
 
 _COLUMNS = """m.id, m.group_id, m.repeat, m.seating, t.a, t.b, t.c, r.packed,
-    m.score0, m.score1, m.score2, m.winners, m.forfeits, r.faults"""
+    m.score0, m.score1, m.score2, m.winners, m.forfeits, r.faults, t.stage"""
 _CARD_BYTES = bytes(seat << 6 | card for seat in range(3) for card in range(12, 60))
 
 
 class Progress(NamedTuple):
-    """Counts of current matches."""
+    """Counts of the current matches of one stage."""
 
     played: int
     scheduled: int
@@ -35,12 +37,8 @@ class Progress(NamedTuple):
 @contextmanager
 def open_run(folder: Path) -> Iterator["Run"]:
     """The run as it stands now. Matches that are stored later don't show."""
-    with closing(connect(folder, writable=False)) as database:
-        try:
-            database.execute("BEGIN")
-            yield Run(folder, database)
-        except sqlite3.Error as error:
-            raise explained(error, folder) from error
+    with reading(folder) as database:
+        yield Run(folder, database)
 
 
 @contextmanager
@@ -59,22 +57,29 @@ class Run:
         self.folder = folder
         self._database = database
         with decoding("the league's settings"):
-            settings, self.secret, seeded = database.execute(
-                "SELECT settings, secret, seeded FROM league"
+            settings, self.secret, seeded, league_file, open_ended = database.execute(
+                "SELECT settings, secret, seeded, league_file, open_ended FROM league"
             ).fetchone()
             self.settings = codec.load_settings(settings)
+            self.league_file = folder.resolve() / os.fsdecode(league_file) if league_file else None
         self.seeded = bool(seeded)
+        self.open_ended = bool(open_ended)
+        """Whether the schedule may ask for more once all that it has asked for is played."""
 
     def query(self, sql: str, **values: object) -> sqlite3.Cursor:
         """For the modules of `arena.store`, which alone know the schema."""
-        return self._database.execute(sql, {"repeats": self.settings.repeats} | values)
+        return self._database.execute(sql, {"stage": "league"} | values)
+
+    def check_pages(self) -> None:
+        """Have SQLite read the whole file."""
+        check_pages(self._database, "integrity_check")
 
     @cached_property
     def entries(self) -> list[Entry]:
         """In order of name."""
-        rows = self.query("SELECT name, digest, status, detail, output, trials FROM entries WHERE current")
+        rows = self.query(f"SELECT {codec.ENTRY_COLUMNS} FROM entries WHERE current")
         with decoding("an entry"):
-            entries = [Entry(*row[:-1], trials=codec.load_trials(row[-1])) for row in rows]  # type: ignore[misc]
+            entries = [codec.load_entry(row) for row in rows]
         return sorted(entries, key=lambda entry: entry.name)
 
     def entry(self, name: str) -> Entry:
@@ -99,15 +104,28 @@ class Run:
 
     @cached_property
     def progress(self) -> Progress:
+        """Of the league stage."""
+        return self.progress_of("league")
+
+    def progress_of(self, stage: chance.Stage) -> Progress:
         played, sandboxed = self.query(
-            f"SELECT count(*), total(m.sandboxed) FROM {CURRENT_MATCHES}"
+            f"SELECT count(*), total(m.sandboxed) FROM {CURRENT_MATCHES}", stage=stage
         ).fetchone()
-        (trios,) = self.query("SELECT count(*) FROM trios WHERE current").fetchone()
-        return Progress(played, trios * self.settings.repeats * len(chance.SEATINGS), played - int(sandboxed))
+        (groups,) = self.query(
+            "SELECT total(repeats) FROM trios WHERE stage = :stage", stage=stage
+        ).fetchone()
+        return Progress(played, int(groups) * len(chance.SEATINGS), played - int(sandboxed))
+
+    @cached_property
+    def finalists(self) -> list[str]:
+        """In order of name. There are none until the league stage is over."""
+        trios = self.query("SELECT a, b, c FROM trios WHERE stage = 'final' AND repeats")
+        with decoding("a trio"):
+            return sorted({self._versions[entry][0] for trio in trios for entry in trio})
 
     def matches(self, *, bot: str | None = None, faulted: bool = False) -> Iterator[MatchRecord]:
-        """In order of id: all, or those that seat one bot, or those with a fault by anyone."""
-        where = "t.current AND m.repeat < :repeats"
+        """Of both stages, in order of id: all, or those that seat one bot, or those with any fault."""
+        where = "m.repeat < t.repeats"
         if bot is not None:
             where += " AND (SELECT id FROM entries WHERE current AND name = :bot) IN (t.a, t.b, t.c)"
         if faulted:
@@ -121,10 +139,10 @@ class Run:
 
     def find(self, prefix: str) -> tuple[MatchRecord, bytes]:
         """The one match whose id starts so, and its group's key. Old matches and faulted trials count."""
-        start = prefix.strip().lower()
+        start = printable(prefix.strip().lower())
         found = []
         for record, trio in self.select("m.id >= :start AND m.id < :start || 'g'", start=start):
-            found.append((record, chance.group_key(self.secret, trio, record.repeat)))
+            found.append((record, self.key_of(record, trio)))
             if len(found) == 3:
                 break
         found += [
@@ -142,11 +160,15 @@ class Run:
             )
         raise InputError(f"{self.folder} has no match {printable(prefix)}. `arena matches` lists them.")
 
+    def key_of(self, record: MatchRecord, trio: list[tuple[str, str]]) -> bytes:
+        """The key of its group. `select` gives the arguments."""
+        return chance.group_key(self.secret, trio, record.repeat, record.stage)
+
     def trial_key(self, entry: Entry, trial: MatchRecord) -> bytes:
-        return chance.trial_key(self.secret, entry.name, entry.digest, trial.repeat)
+        return chance.trial_key(self.secret, entry.name, entry.version, trial.repeat)
 
     def select(self, where: str, **values: object) -> Iterator[tuple[MatchRecord, list[tuple[str, str]]]]:
-        """Matches in order of id, each with its trio's names and content hashes."""
+        """Matches in order of id, each with its trio's names and versions."""
         rows = self.query(
             f"""SELECT {_COLUMNS} FROM matches m LEFT JOIN trios t ON t.id = m.trio
             LEFT JOIN rounds r ON r.serial = m.serial WHERE {where} ORDER BY m.id""",
@@ -159,15 +181,12 @@ class Run:
 
     @cached_property
     def _versions(self) -> dict[int, tuple[str, str]]:
-        return {
-            number: (name, digest)
-            for number, name, digest in self.query("SELECT id, name, digest FROM entries")
-        }
+        rows = self.query("SELECT id, name, version FROM entries")
+        return {number: (name, version) for number, name, version in rows}
 
     def _decoded(self, row: tuple[Any, ...]) -> tuple[MatchRecord, list[tuple[str, str]]]:
-        match, group, repeat, seating, a, b, c, packed, score0, score1, score2, winners, forfeits, faults = (
-            row
-        )
+        match, group, repeat, seating, a, b, c, packed = row[:8]
+        score0, score1, score2, winners, forfeits, faults, stage = row[8:]
         _check_rounds(packed)
         trio = [self._versions[entry] for entry in (a, b, c)]
         first, second, third = (trio[place][0] for place in chance.SEATINGS[seating])
@@ -182,6 +201,7 @@ class Run:
             seats_in(winners),
             seats_in(forfeits),
             codec.load_faults(faults),
+            stage,
         )
         return record, trio
 

@@ -1,67 +1,45 @@
 """The one writer of a run's database."""
 
 import json
+import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
+from arena.manni.chance import Stage
 from arena.manni.record import MatchRecord
 from arena.model.entry import Entry
-from arena.model.group import Trio
+from arena.model.group import Plan, Wave
 from arena.model.settings import Settings
 from arena.model.usage import Usage
 from arena.store import codec
-from arena.store.database import FILE_NAME, SCHEMA, connect, explained, seat_bits
+from arena.store.database import writing
 from arena.store.run import Run, decoding
+from arena.store.schema import seat_bits
 
-UNFINISHED_NAME = FILE_NAME + ".new"
-
-
-def create_database(folder: Path, settings: Settings, secret: bytes, *, seeded: bool) -> None:
-    """The database gets its name only when it is whole, so a kill can't leave half of one."""
-    unfinished = folder / UNFINISHED_NAME
-    unfinished.unlink(missing_ok=True)
-    unfinished.touch(mode=0o600)  # it holds the secret
-    try:
-        with closing(sqlite3.connect(unfinished, isolation_level=None)) as database:
-            database.executescript("PRAGMA journal_mode = MEMORY;" + SCHEMA)
-            database.execute(
-                "INSERT INTO league VALUES (1, ?, ?, ?)", (codec.dump_settings(settings), secret, seeded)
-            )
-            database.execute("COMMIT")
-    except sqlite3.Error as error:
-        raise explained(error, folder) from error
-    unfinished.rename(folder / FILE_NAME)
+_TRIO = "(SELECT id FROM trios WHERE a = ? AND b = ? AND c = ? AND stage = ?)"
 
 
 @contextmanager
 def open_writer(folder: Path, *, sandboxed: bool) -> Iterator["Writer"]:
     """The caller holds the folder's lock."""
-    with closing(connect(folder, writable=True)) as database:
-        try:
-            # With a write-ahead log, readers and the writer never wait for each other.
-            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
-            yield Writer(folder, database, sandboxed)
-        except sqlite3.Error as error:
-            raise explained(error, folder) from error
-        finally:
-            # At rest a run is one file, which opens on read-only media too. A reader may prevent it.
-            with suppress(sqlite3.Error):
-                database.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE;")
+    with writing(folder) as database:
+        yield Writer(folder, database, sandboxed)
 
 
 class Writer:
     """Each method is one transaction."""
 
     def __init__(self, folder: Path, database: sqlite3.Connection, sandboxed: bool) -> None:
-        self._folder = folder
+        self.folder = folder
         self._database = database
         self._sandboxed = sandboxed
         self._entries: dict[str, int] = {}
 
     def read(self) -> Run:
-        return Run(self._folder, self._database)
+        return Run(self.folder, self._database)
 
     def start_over(self, settings: Settings, secret: bytes, *, seeded: bool) -> None:
         """Change the terms of a run that has no match yet. Its trials no longer hold."""
@@ -70,31 +48,69 @@ class Writer:
                 "UPDATE league SET settings = ?, secret = ?, seeded = ?",
                 (codec.dump_settings(settings), secret, seeded),
             )
-            execute("DELETE FROM trios", ())
-            execute("DELETE FROM entries", ())
+            for table in ("asks", "waves", "trios", "entries"):
+                execute(f"DELETE FROM {table}", ())
+
+    def set_league_file(self, path: Path) -> None:
+        """It is kept as seen from the run, so that the two can be moved together."""
+        way = os.path.relpath(path.resolve(), self.folder.resolve())
+        with self._transaction() as execute:
+            execute("UPDATE league SET league_file = ?", (os.fsencode(way),))
 
     def add_trials(self, entry: Entry, usage: Usage) -> None:
         """Store how a bot's trials went. It does not become current until it is in a schedule."""
         with self._transaction():
             self._add_usage(self._upsert(entry), usage)
 
-    def set_schedule(self, settings: Settings, entries: Iterable[Entry], trios: Iterable[Trio]) -> None:
-        """Make these the current settings, entries and trios. The others stay stored."""
+    def add_wave(self, schedule: str, wave: Wave, versions: Mapping[str, str]) -> None:
+        """Its groups do not count until they are in a schedule."""
         with self._transaction() as execute:
-            execute("UPDATE league SET settings = ?", (codec.dump_settings(settings),))
-            execute("UPDATE entries SET current = 0", ())
-            execute("UPDATE trios SET current = 0", ())
-            for entry in entries:
-                execute("UPDATE entries SET current = 1 WHERE id = ?", (self._upsert(entry),))
-            self._entries = ids = dict(execute("SELECT name, id FROM entries WHERE current", ()))
-            self._database.executemany(
-                "INSERT INTO trios VALUES (NULL, ?, ?, ?, 1) ON CONFLICT (a, b, c) DO UPDATE SET current = 1",
-                ((ids[a], ids[b], ids[c]) for a, b, c in trios),
-            )
+            ids = self._ids(versions)
+            number = execute("INSERT INTO waves VALUES (NULL, ?, ?)", (schedule, wave.kind)).lastrowid
+            for position, (names, repeats) in enumerate(wave.asks):
+                trio = (*(ids[name] for name in names), "league")
+                execute("INSERT OR IGNORE INTO trios VALUES (NULL, ?, ?, ?, ?, 0)", trio)
+                execute(f"INSERT INTO asks VALUES (?, ?, {_TRIO}, ?)", (number, position, *trio, repeats))
 
-    def add(self, records: Sequence[MatchRecord], usage: Mapping[str, Usage]) -> None:
-        """Store finished matches of the schedule, and add to what their bots have used."""
+    def set_schedule(
+        self,
+        settings: Settings,
+        entries: Iterable[Entry],
+        league: Plan,
+        final: Plan | None = None,
+        *,
+        open_ended: bool = False,
+    ) -> None:
+        """Make these the current settings, entries and groups. The others stay stored."""
         with self._transaction() as execute:
+            execute(
+                "UPDATE league SET settings = ?, open_ended = ?", (codec.dump_settings(settings), open_ended)
+            )
+            execute("UPDATE entries SET current = 0 WHERE current", ())
+            execute("UPDATE trios SET repeats = 0 WHERE repeats", ())
+            self._entries = ids = {entry.name: self._upsert(entry) for entry in entries}
+            for number in ids.values():
+                execute("UPDATE entries SET current = 1 WHERE id = ?", (number,))
+            for stage, plan in (("league", league), ("final", final or {})):
+                self._database.executemany(
+                    """INSERT INTO trios VALUES (NULL, ?, ?, ?, ?, ?)
+                    ON CONFLICT (a, b, c, stage) DO UPDATE SET repeats = excluded.repeats""",
+                    ((ids[a], ids[b], ids[c], stage, repeats) for (a, b, c), repeats in plan.items()),
+                )
+
+    def add(
+        self,
+        records: Sequence[MatchRecord],
+        usage: Mapping[str, Usage],
+        stage: Stage = "league",
+        versions: Mapping[str, str] | None = None,
+    ) -> None:
+        """Store finished matches, and add to what their bots have used.
+
+        `versions` says who played, by name, where that may no longer be the current entries.
+        """
+        with self._transaction() as execute:
+            ids = self._ids(versions) if versions else self._entries
             for record in records:
                 faults = [0, 0, 0]
                 for fault in record.faults:
@@ -104,31 +120,30 @@ class Writer:
                     (record.packed_rounds, codec.dump_faults(record.faults)),
                 ).lastrowid
                 execute(
-                    """INSERT INTO matches VALUES ((SELECT id FROM trios WHERE a = ? AND b = ? AND c = ?),
-                    ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                    f"INSERT INTO matches VALUES ({_TRIO}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     (
-                        *(self._entries[name] for name in sorted(record.seats)),
+                        *(*(ids[name] for name in sorted(record.seats)), stage),
                         *(record.repeat, record.seating, record.id, record.group, serial, record.round_count),
                         *(*record.scores, *faults, seat_bits(record.winners), seat_bits(record.forfeits)),
                         self._sandboxed,
                     ),
                 )
             for name, more in usage.items():
-                self._add_usage(self._entries[name], more)
+                self._add_usage(ids[name], more)
+
+    def _ids(self, versions: Mapping[str, str]) -> dict[str, int]:
+        query = "SELECT id FROM entries WHERE name = ? AND version = ?"
+        return {each[0]: self._database.execute(query, each).fetchone()[0] for each in versions.items()}
 
     def _upsert(self, entry: Entry) -> int:
-        execute = self._database.execute
-        execute(
-            """INSERT INTO entries VALUES (NULL, ?1, ?2, 0, ?3, ?4, ?5, ?6, ?7, '{}')
-            ON CONFLICT (name, digest) DO UPDATE
-            SET status = ?3, detail = ?4, output = ?5, trials = ?6, sandboxed = ?7""",
-            (
-                *(entry.name, entry.digest, entry.status, entry.detail, entry.output),
-                *(codec.dump_trials(entry.trials), self._sandboxed),
-            ),
+        self._database.execute(
+            f"""INSERT INTO entries ({codec.ENTRY_COLUMNS}, current, sandboxed, usage)
+            VALUES (:{codec.ENTRY_COLUMNS.replace(", ", ", :")}, 0, :sandboxed, '{{}}')
+            ON CONFLICT (name, version) DO UPDATE SET status = :status, detail = :detail, output = :output,
+            trials = :trials, sandboxed = :sandboxed, team = :team, baseline = :baseline""",
+            codec.dump_entry(entry) | {"sandboxed": self._sandboxed, "entered": time.time()},
         )
-        version = entry.name, entry.digest
-        return int(execute("SELECT id FROM entries WHERE name = ? AND digest = ?", version).fetchone()[0])
+        return self._ids({entry.name: entry.version})[entry.name]
 
     def _add_usage(self, entry: int, more: Usage) -> None:
         execute = self._database.execute

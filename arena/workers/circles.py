@@ -2,8 +2,28 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from random import Random
+from statistics import median
 
 from arena.model.group import Trio
+
+_CHOICES = 48
+_HUB = 4
+"""A bot with so many times the usual number of trios, such as a baseline, is in every circle."""
+
+
+def evenly(trios: Sequence[Trio]) -> list[Trio]:
+    """In an order in which, at any point, the bots have all played about the same share of their trios."""
+    totals = Counter(bot for trio in trios for bot in trio)
+    done = dict.fromkeys(totals, 0.0)
+    left = Random(0).sample(trios, len(trios))
+    ordered = []
+    while left:
+        choices = [done[a] + done[b] + done[c] for a, b, c in left[-_CHOICES:]]
+        ordered.append(left.pop(choices.index(min(choices)) - len(choices)))
+        for bot in ordered[-1]:
+            done[bot] += 1 / totals[bot]
+    return ordered
 
 
 def circles(trios: Sequence[Trio], most_bots: int) -> Iterator[Sequence[Trio]]:
@@ -28,11 +48,16 @@ def _grow(left: dict[str, dict[Trio, None]], most_bots: int) -> list[Trio]:
     circle: list[Trio] = []
     chosen: set[str] = set()
     completes: Counter[str] = Counter()
+    neediest = sorted((bot for bot in left if left[bot]), key=lambda bot: -len(left[bot]))
+    usual = median(len(left[bot]) for bot in neediest)
+    hubs = [bot for bot in neediest if len(left[bot]) > _HUB * usual]
     while len(chosen) < most_bots:
-        if completes:
+        if not chosen and 0 < len(hubs) <= most_bots // 2 - 1:
+            joining = hubs
+        elif completes:
             joining = [completes.most_common(1)[0][0]]
         else:
-            outside = (trio for bot in left if bot not in chosen for trio in left[bot])
+            outside = (trio for bot in neediest if bot not in chosen for trio in left[bot])
             joining = [bot for bot in next(outside, ()) if bot not in chosen]
         if not joining or len(chosen) + len(joining) > most_bots:
             break

@@ -23,7 +23,7 @@ class Workers(Protocol):
         """How many jobs can run at once."""
 
     def submit(self, job: Job) -> None:
-        """The caller keeps no more than `size` jobs going."""
+        """The caller keeps about `size` jobs going. A few more may share a core, or wait their turn."""
 
     def events(self, timeout: float) -> list[Event]:
         """Wait until there are some, or the time is up."""

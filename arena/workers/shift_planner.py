@@ -1,29 +1,34 @@
 """Cutting what is left of a schedule into shifts, sized by the bots' measured speed.
 
 Groups are taken a block at a time, and a block makes six shifts, one for each seating. So no shift
-holds a group twice, and groups become whole steadily. Shifts shrink towards the end of a run, so that
-workers finish together, but not so far that starting bots would take much of them.
+holds a group twice, and groups become whole steadily. A long run begins with small blocks, so that there
+are standings early. Shifts shrink towards its end, so that workers finish together, but not so far that
+starting bots would take much of them.
 """
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from dataclasses import dataclass, field
+from math import inf
 from statistics import fmean
 
-from arena.manni.chance import SEATINGS, group_key
-from arena.model.group import Trio
+from arena.manni.chance import SEATINGS, Stage, group_key
+from arena.model.group import Plan, Trio
 from arena.model.program import Program
 from arena.model.settings import Settings
 from arena.model.usage import Usage
 from arena.referee.jobs import Fixture, Shift, expected_decisions
-from arena.workers.circles import circles
+from arena.workers.circles import circles, evenly
 from arena.workers.pool import Workers
 
 MOST_BOTS = 32
-_ALL_SEATINGS = (1 << len(SEATINGS)) - 1
+ALL_SEATINGS = (1 << len(SEATINGS)) - 1
 _PLAY_FOR_EACH_START = 16  # seconds of play for a second of starting bots
 _SLACK = 1.5  # a shift may be this much over its size, rather than leave a scrap
 _MOST_MATCHES = 6000
+_FIRST_BLOCK_SECONDS = 8.0
+_BLOCK_GROWTH = 3
 
 # Estimates are optimistic: a shift that proves too long hands matches back, and a short one is waste.
 _CALL_SECONDS = 0.0007
@@ -39,6 +44,20 @@ def starting_seconds(usage: Usage) -> float:
     return usage.start_seconds / max(1, usage.starts)
 
 
+@dataclass
+class _Circle:
+    """The groups that are left among a few bots."""
+
+    later: Iterator[tuple[Trio, int]]
+    next: list[tuple[Trio, int]] = field(default_factory=list)
+
+    def look_ahead(self) -> Iterator[Trio]:
+        yield from [trio for trio, _ in self.next]
+        for group in self.later:
+            self.next.append(group)
+            yield group[0]
+
+
 class Planner:
     def __init__(
         self,
@@ -46,25 +65,29 @@ class Planner:
         secret: bytes,
         programs: Mapping[str, Program],
         usage: Mapping[str, Usage],
-        trios: Sequence[Trio],
+        plan: Plan,
         played: Mapping[Trio, bytearray],
         workers: Workers,
+        stage: Stage = "league",
     ) -> None:
-        self.scheduled = len(trios) * settings.repeats * len(SEATINGS)
-        self.unassigned = self.scheduled - sum(
-            int.from_bytes(played[trio]).bit_count() for trio in trios if trio in played
-        )
+        """`played` gives, by trio and repeat, a bit for each seating that need not be played."""
+        stored = {trio: int.from_bytes(bits).bit_count() for trio, bits in played.items() if trio in plan}
+        self.stage = stage
+        self.scheduled = sum(plan.values()) * len(SEATINGS)
+        self.unassigned = self.scheduled - sum(stored.values())
         self._settings = settings
         self._secret = secret
-        self._programs = programs
+        self._programs = dict(programs)
         self._usage = {name: copy(usage[name]) for name in programs}
+        self._plan = plan
         self._played = played
         self._workers = workers
-        memory = fmean(each.peak_memory for each in self._usage.values()) or 1
-        self._circles = circles(trios, max(3, int(min(MOST_BOTS, workers.memory_for_bots() / memory))))
-        self._groups: Iterator[tuple[Trio, int]] = iter(())
-        self._next_groups: list[tuple[Trio, int]] = []
+        memory = sum(each.peak_memory for each in self._usage.values()) / max(1, len(programs)) or 1
+        left = [trio for trio, repeats in plan.items() if stored.get(trio, 0) < repeats * len(SEATINGS)]
+        self._new_circles = circles(left, max(3, int(min(MOST_BOTS, workers.memory_for_bots() / memory))))
+        self._circles: deque[_Circle] = deque()
         self._lanes: deque[Sequence[Fixture]] = deque()
+        self._block_seconds = 0.0
 
     def learn(self, usage: Mapping[str, Usage]) -> None:
         for name, more in usage.items():
@@ -91,8 +114,13 @@ class Planner:
         programs = {name: self._programs[name] for fixture in lane[:count] for name in fixture.trio}
         return Shift(self._settings.rules, self._settings.limits, programs, lane[:count], _SLACK * seconds)
 
-    def _cut(self, trios: Iterable[Trio], costs: Mapping[str, float], share: float) -> tuple[int, float]:
-        """How many of these matches make a shift, and the seconds that it is meant to take."""
+    def _cut(
+        self, trios: Iterable[Trio], costs: Mapping[str, float], share: float, most: float = inf
+    ) -> tuple[int, float]:
+        """How many of these matches make a shift, and the seconds that it is meant to take.
+
+        `most` bounds its play and its starts together.
+        """
         bots: set[str] = set()
         fitting = count = 0
         cost = starting = seconds = 0.0
@@ -101,6 +129,7 @@ class Planner:
             starting += sum(starting_seconds(self._usage[name]) for name in trio if name not in bots)
             bots.update(trio)
             seconds = min(max(share, _PLAY_FOR_EACH_START * starting), self._workers.longest_shift)
+            seconds = min(seconds, max(most - starting, starting / 8))
             if count == 1 or (cost <= seconds and count <= _MOST_MATCHES):
                 fitting = count
             elif cost > _SLACK * seconds or count > _SLACK * _MOST_MATCHES:
@@ -108,29 +137,33 @@ class Planner:
         return count, seconds
 
     def _add_block(self, costs: Mapping[str, float], share: float) -> None:
-        count, _ = self._cut(self._look_ahead(), costs, share)
+        """The circles take turns, so that the bots of a large field all get on."""
+        trios = next(self._new_circles, None)
+        circle = self._circles.popleft() if trios is None else _Circle(self._unfinished(trios))
+        if not self._block_seconds:
+            self._block_seconds = _FIRST_BLOCK_SECONDS if share > _FIRST_BLOCK_SECONDS else inf
+        most = self._block_seconds * max(1, self._workers.size()) / len(SEATINGS)
+        count, _ = self._cut(circle.look_ahead(), costs, share, most)
         if not count:
-            self._groups = self._unfinished(next(self._circles))
             return
-        block, self._next_groups = self._next_groups[:count], self._next_groups[count:]
+        self._block_seconds *= _BLOCK_GROWTH
+        self._circles.append(circle)
+        block, circle.next = circle.next[:count], circle.next[count:]
         lanes: list[list[Fixture]] = [[] for _ in SEATINGS]
         for trio, repeat in block:
-            key = group_key(self._secret, [(name, self._programs[name].digest) for name in trio], repeat)
+            versions = [(name, self._programs[name].version) for name in trio]
+            key = group_key(self._secret, versions, repeat, self.stage)
             for seating, lane in enumerate(lanes):
                 if not self._stored(trio, repeat) >> seating & 1:
                     lane.append(Fixture(key, trio, repeat, seating))
         self._lanes.extend(filter(None, lanes))
 
-    def _look_ahead(self) -> Iterator[Trio]:
-        yield from [trio for trio, _ in self._next_groups]
-        for group in self._groups:
-            self._next_groups.append(group)
-            yield group[0]
-
     def _unfinished(self, trios: Sequence[Trio]) -> Iterator[tuple[Trio, int]]:
         """Every trio plays a repeat before any plays the next, so that partial standings are even."""
-        for repeat in range(self._settings.repeats):
-            yield from ((trio, repeat) for trio in trios if self._stored(trio, repeat) != _ALL_SEATINGS)
+        left, repeat = evenly(trios), 0
+        while left := [trio for trio in left if repeat < self._plan[trio]]:
+            yield from ((trio, repeat) for trio in left if self._stored(trio, repeat) != ALL_SEATINGS)
+            repeat += 1
 
     def _stored(self, trio: Trio, repeat: int) -> int:
         return self._played[trio][repeat] if trio in self._played else 0

@@ -66,6 +66,6 @@ def make_league(folder):
         Entry("Wild", "bb", "disqualified", "faulted in 6 of 6 trial matches", OUTPUT, tuple(trials)),
     ]
     with open_writer(folder, sandboxed=True) as writer:
-        writer.set_schedule(settings, [*entries, *absent], trios)
+        writer.set_schedule(settings, [*entries, *absent], dict.fromkeys(trios, settings.repeats))
         writer.add([], {"Ann": Usage(4000, 50, 0.5, 0.6, 0.02, 2, 1, 0.4, 40 << 20)})
     return folder

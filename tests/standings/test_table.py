@@ -127,7 +127,7 @@ def test_restarts_and_a_missing_sandbox_are_shown(tmp_path):
     with open_run(tmp_path) as run:
         entries = run.entries
     with open_writer(tmp_path, sandboxed=False) as writer:
-        writer.set_schedule(SETTINGS, entries, [("a", "b", "c")])
+        writer.set_schedule(SETTINGS, entries, {("a", "b", "c"): SETTINGS.repeats})
         writer.add([], {"b": Usage(restarts=2)})
     standings = standings_of(tmp_path)
     assert not standings.sandboxed and not standings.advice

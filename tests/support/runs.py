@@ -8,7 +8,8 @@ from arena.manni.match import Match
 from arena.manni.record import MatchRecord, pack_rounds
 from arena.manni.rules import winners
 from arena.model.entry import Entry
-from arena.store.writer import create_database, open_writer
+from arena.store.database import create_database
+from arena.store.writer import open_writer
 
 SECRET = bytes(range(16))
 
@@ -30,16 +31,16 @@ def played_match(rules, key, trio, repeat, seating):
 def make_run(folder, settings, names, *, edit=list, absent=(), sandboxed=True):
     """Store a round robin of random play. `edit` may change or drop records; `absent` adds entries."""
     entries = [Entry(name, f"{number:032x}", "ok") for number, name in enumerate(names)]
-    digests = {entry.name: entry.digest for entry in entries}
+    versions = {entry.name: entry.version for entry in entries}
     trios = list(combinations(sorted(names), 3))
     records = []
     for trio in trios:
         for repeat in range(settings.repeats):
-            key = chance.group_key(SECRET, [(name, digests[name]) for name in trio], repeat)
+            key = chance.group_key(SECRET, [(name, versions[name]) for name in trio], repeat)
             records += [played_match(settings.rules, key, trio, repeat, seating) for seating in range(6)]
     folder.mkdir(parents=True, exist_ok=True)
     create_database(folder, settings, SECRET, seeded=False)
     with open_writer(folder, sandboxed=sandboxed) as writer:
-        writer.set_schedule(settings, [*entries, *absent], trios)
+        writer.set_schedule(settings, [*entries, *absent], dict.fromkeys(trios, settings.repeats))
         writer.add(edit(records), {})
     return folder

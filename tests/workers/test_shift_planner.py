@@ -13,7 +13,7 @@ from arena.model.settings import Settings
 from arena.model.usage import Usage
 from arena.schedule.trios import schedule_trios
 from arena.workers.circles import circles
-from arena.workers.dispatch import dispatch
+from arena.workers.dispatch import play_schedule
 from arena.workers.local import LocalWorkers
 from arena.workers.shift_planner import MOST_BOTS, Planner
 
@@ -21,9 +21,9 @@ from arena.workers.shift_planner import MOST_BOTS, Planner
 def planner_of(bots, settings, *, workers=2, thinking=0.0, played=()):
     programs = {f"{n:03}": Program(str(n), Path(), ()) for n in range(bots)}
     usage = Usage(decisions=1, wall_seconds=thinking, starts=1, start_seconds=0.15)
-    trios = schedule_trios(list(programs), settings)
+    plan = dict.fromkeys(schedule_trios(list(programs), settings), settings.repeats)
     pool = LocalWorkers(workers, sandboxed=True)
-    return Planner(settings, b"secret", programs, dict.fromkeys(programs, usage), trios, dict(played), pool)
+    return Planner(settings, b"secret", programs, dict.fromkeys(programs, usage), plan, dict(played), pool)
 
 
 @given(st.integers(3, 6), st.integers(1, 9), st.sampled_from([0, 1e-3, 0.1]), st.integers())
@@ -47,14 +47,14 @@ def test_each_missing_match_is_planned_once_whatever_is_handed_back(bots, repeat
     }
 
 
-def test_fast_bots_get_few_shifts_and_slow_ones_end_on_short_ones():
+def test_fast_bots_get_few_shifts_and_slow_ones_begin_and_end_on_short_ones():
     def sizes(thinking):
         planner = planner_of(3, Settings("x", 100), thinking=thinking)
         return [len(shift.fixtures) for shift in iter(planner.next_shift, None)]
 
     assert sizes(0) == [100] * 6
     slow = sizes(0.005)
-    assert slow[0] > 10 and max(slow[-4:]) <= 2
+    assert max(slow) > 10 and max(slow[:6] + slow[-4:]) <= 2
 
 
 def test_a_large_field_is_played_a_few_bots_at_a_time():
@@ -79,4 +79,4 @@ def test_workers_that_always_die_end_the_run():
                 worker._process.kill()
 
     with pytest.raises(ArenaError, match="Workers keep dying"):
-        list(dispatch(Dying(1, sandboxed=True), planner_of(3, Settings("x")).next_shift))
+        list(play_schedule(planner_of(3, Settings("x")), Dying(1, sandboxed=True)))

@@ -1,0 +1,58 @@
+"""Asking a league's schedule what counts now, and storing the answer."""
+
+from typing import NamedTuple
+
+from arena.league.season import Season
+from arena.manni.chance import SEATINGS, Stage
+from arena.model.group import Plan, Trio, Wave
+from arena.schedule import plans
+from arena.schedule.final import final_plan
+from arena.standings.table import league_ranks
+from arena.store import history
+from arena.store.results import load_results
+from arena.store.writer import Writer
+
+
+class Agenda(NamedTuple):
+    """The stage that is being played."""
+
+    stage: Stage
+    plan: Plan
+    played: dict[Trio, bytearray]
+    """By trio and repeat, a bit for each stored seating."""
+
+    @property
+    def missing(self) -> int:
+        stored = sum(int.from_bytes(bits).bit_count() for bits in self.played.values())
+        return sum(self.plan.values()) * len(SEATINGS) - stored
+
+
+def settle_agenda(season: Season, writer: Writer, *, with_final: bool) -> Agenda:
+    """Go on to the next wave, or to the final, for as long as nothing before it is missing."""
+    settings, entries, versions = season.settings, season.qualified, season.versions
+    waves = history.waves(writer.read(), versions, settings.schedule)
+
+    def add(wave: Wave | None) -> bool:
+        if wave:
+            writer.add_wave(settings.schedule, wave, versions)
+            waves.append(wave)
+        return wave is not None
+
+    def agenda(stage: Stage, plan: Plan) -> Agenda:
+        return Agenda(stage, plan, history.played(writer.read(), versions, plan, stage))
+
+    add(plans.opening_wave(settings, entries, waves))
+    final = settings.final if with_final else None
+    open_ended = plans.plays_in_waves(settings) or settings.final is not None
+    while True:
+        league = agenda("league", plans.league_plan(settings, entries, waves))
+        writer.set_schedule(settings, season.entries.values(), league.plan, open_ended=open_ended)
+        if league.missing or not open_ended:
+            return league
+        if not add(plans.next_wave(settings, entries, waves, lambda: load_results(writer.read()))):
+            break
+    finals = final_plan(final, entries, league_ranks(writer.read()), season.secret) if final else {}
+    writer.set_schedule(
+        settings, season.entries.values(), league.plan, finals, open_ended=final != settings.final
+    )
+    return agenda("final", finals) if finals else league
