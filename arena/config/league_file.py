@@ -12,6 +12,7 @@ from typing import get_args
 from yaml import Node, ScalarNode
 
 from arena.config.bot_paths import name_of
+from arena.config.contest import UPLOAD_KEYS, Contest, read_contest
 from arena.config.listed_bots import KEYS, MAX_BOTS, BotLists, ListedBot, twin_of
 from arena.config.names import MAX_NAME
 from arena.errors import InputError
@@ -34,6 +35,7 @@ class League:
     """The folder need not exist yet."""
     bots: tuple[ListedBot, ...]
     baselines: tuple[ListedBot, ...] = ()
+    contest: Contest = Contest()  # noqa: RUF009 (it is frozen)
 
     @property
     def listed_names(self) -> list[str]:
@@ -74,7 +76,8 @@ _LIMITS: Readers = {
     "max_faults": values.count(1, 1_000_000),
 }
 _SECTIONS = {
-    "": (*_SETTINGS, "seed", "rules", "limits", "final", "submissions", *KEYS),
+    "": (*_SETTINGS, "seed", "rules", "limits", "final", "submissions", "opens", "closes", "uploads", *KEYS),
+    "uploads": tuple(UPLOAD_KEYS),
     "rules": tuple(_RULES),
     "limits": tuple(_LIMITS),
     "final": tuple(_FINAL),
@@ -110,8 +113,9 @@ def load_league(path: Path, *, served: bool = False, needs_bots: bool = True) ->
             top.get("bots") or 1,
             "the league has no bots. List them under bots, or name a submissions folder.",
         )
+    contest = read_contest(document, top)
     document.finish()
-    return League(path, settings, seed, submissions, bots, baselines)
+    return League(path, settings, seed, submissions, bots, baselines, contest)
 
 
 def _submissions(document: Document, node: Node | None, base: Path) -> Path | None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from arena.config.bot_file import own_file
 from arena.errors import ArenaError, InputError
 from arena.intake import run_copies
-from arena.intake.contents import copy_bot, digest_of, is_intact
+from arena.intake.contents import MAX_BYTES, copy_bot, digest_of, is_intact
 from arena.intake.entry_point import SCRIPT, command_of
 from arena.intake.mistakes import foreseen
 from arena.intake.repairs import repair
@@ -43,10 +43,11 @@ class _Copy(NamedTuple):
     has_respelt: bool
 
 
-def snapshot(source: Path, into: Path, run: Path | None = None) -> Program:
+def snapshot(source: Path, into: Path, run: Path | None = None, *, max_bytes: int = MAX_BYTES) -> Program:
     """Copy a bot to `into/<digest>`, which appears whole or not at all.
 
     If the folder `run` has a copy of a large upload that has not changed, that copy is given instead.
+    An archive may unpack to `max_bytes`.
     """
     upload = run and run_copies.fingerprint(source)
     if run and upload and (known := run_copies.recall(run, upload)):
@@ -54,7 +55,7 @@ def snapshot(source: Path, into: Path, run: Path | None = None) -> Program:
     try:
         into.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".copying-", dir=into) as scratch:
-            copy = _as_the_run_knows_it(source, Path(scratch).resolve(), run)
+            copy = _as_the_run_knows_it(source, Path(scratch).resolve(), run, max_bytes)
             program = Program(copy.digest, into.absolute() / copy.digest, copy.command)
             if program.folder.exists() and not is_intact(program.folder):
                 program.folder.rename(Path(scratch, "damaged"))
@@ -70,21 +71,24 @@ def snapshot(source: Path, into: Path, run: Path | None = None) -> Program:
     return program
 
 
-def _as_the_run_knows_it(source: Path, scratch: Path, run: Path | None) -> _Copy:
+def _as_the_run_knows_it(source: Path, scratch: Path, run: Path | None, max_bytes: int) -> _Copy:
     """A run may have taken a zip in without reading its Unicode Path fields. That bot keeps its matches."""
-    copy = _prepare(source, scratch, old_names=False)
+    copy = _prepare(source, scratch, max_bytes, old_names=False)
     if run and copy.has_respelt:
         with suppress(UnusableBot):
-            old = _prepare(source, scratch, old_names=True)
+            old = _prepare(source, scratch, max_bytes, old_names=True)
             if run_copies.kept_copy(run, old.digest).exists():
                 return old
     return copy
 
 
-def _prepare(source: Path, scratch: Path, *, old_names: bool) -> _Copy:
+def _prepare(source: Path, scratch: Path, max_bytes: int, *, old_names: bool) -> _Copy:
     work = scratch / ("old" if old_names else "new")
     work.mkdir()
-    folder, unwrapper = work / "bot", Unwrapper(work, scratch.parent, old_names=old_names)
+    folder, unwrapper = (
+        work / "bot",
+        Unwrapper(work, scratch.parent, old_names=old_names, max_bytes=max_bytes),
+    )
     try:
         found = unwrapper.unwrapped(Path(os.path.realpath(source, strict=True)))
         files = copy_bot(found, folder, lone_name=SCRIPT, without=[scratch.parent])

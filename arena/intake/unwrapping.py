@@ -9,7 +9,7 @@ from arena.config.bot_paths import PLAIN_SUFFIXES
 from arena.errors import InputError
 from arena.intake.archives import is_archive, unpack
 from arena.intake.candidates import Start, likeliest, no_bot
-from arena.intake.contents import Item, SizeQuota, copy_bot, entries_of, items_of, link_outside
+from arena.intake.contents import MAX_BYTES, Item, SizeQuota, copy_bot, entries_of, items_of, link_outside
 from arena.intake.entry_point import SCRIPT, starter
 from arena.intake.notebooks import scripts_of
 from arena.intake.python_source import serves
@@ -26,12 +26,14 @@ _MAX_TRIED = 8
 class Unwrapper:
     """Works in `scratch`, and never changes the upload. `copies` is no part of one, even if inside it."""
 
-    def __init__(self, scratch: Path, copies: Path, *, old_names: bool) -> None:
+    def __init__(self, scratch: Path, copies: Path, *, old_names: bool, max_bytes: int = MAX_BYTES) -> None:
         self.has_respelt = False
         """Whether `old_names` makes a difference."""
         self._scratch = scratch
         self._copies = copies
         self._unpacked = SizeQuota(scale=_MAX_NESTED)
+        self._unpacked.max_bytes = _MAX_NESTED * max_bytes
+        self._max_bytes = max_bytes
         self._old_names = old_names
         self._numbers = count()
 
@@ -51,6 +53,7 @@ class Unwrapper:
                     break
                 archive, path = path, self._new_place()
                 quota = SizeQuota(within=self._unpacked)  # several archives can't each be as large as a bot
+                quota.max_bytes = self._max_bytes
                 self.has_respelt |= unpack(archive, path, quota=quota, old_names=self._old_names)
             entries = [entry for entry in entries_of(path) if not entry.name.startswith(".")]
             if starter(entry.name for entry in entries):

@@ -15,6 +15,8 @@ from arena.store.database import FILE_NAME, UNFINISHED_NAME, reading
 from arena.text import printable_lines
 
 LOG_BYTES = MB
+SERVER_DATABASE = "server/server.sqlite"
+"""Accounts may be made before there is a run."""
 _LOCK_NAME = "run.lock"
 
 
@@ -28,7 +30,10 @@ def holds_run(folder: Path) -> bool:
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
         raise InputError(f"{nearest} is not a folder. Choose another place for the run with --out.")
-    if nearest == folder and set(os.listdir(folder)) - {_LOCK_NAME, UNFINISHED_NAME, ".DS_Store"}:
+    ours = {_LOCK_NAME, UNFINISHED_NAME, ".DS_Store"}
+    if (server := folder / SERVER_DATABASE).is_file():
+        ours.add(server.parent.name)
+    if nearest == folder and set(os.listdir(folder)) - ours:
         raise InputError(
             f"{folder} holds something other than a run, so it was left alone. Choose another with --out."
         )

@@ -1,0 +1,128 @@
+"""Who may sign in. A token or a session is 256 random bits, so a plain hash of it is safe to store."""
+
+import hashlib
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from arena.config.names import checked_name
+from arena.errors import InputError
+from arena.server.database import changing, fact
+from arena.text import folded
+from arena.typed.spelling import closest, shown
+
+SESSION_SECONDS = 30 * 24 * 3600
+_SESSIONS_EACH = 20
+_COLUMNS = "id, name, is_host, team, created"
+
+
+class Account(NamedTuple):
+    id: int
+    name: str
+    """An entrant's bot plays under it, so it is public."""
+    is_host: bool
+    team: str
+    created: float
+
+
+class NewAccount(NamedTuple):
+    name: str
+    team: str = ""
+    is_host: bool = False
+
+
+class Accounts:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def all(self) -> list[Account]:
+        return self._where("folded IS NOT NULL ORDER BY folded")
+
+    def find(self, name: str) -> Account | None:
+        return self._one("folded = ?", folded(checked_name(name)))
+
+    def named(self, name: str) -> Account:
+        if account := self.find(name):
+            return account
+        near = closest(name, [each.name for each in self.all()])
+        hint = f"Did you mean {shown(near)}?" if near else "`arena accounts RUN list` lists them."
+        raise InputError(f"There is no account called {shown(name)}. {hint}")
+
+    def add(self, wanted: Iterable[NewAccount]) -> dict[str, str]:
+        """The new accounts' tokens, by name. A name that has an account already is passed over."""
+        tokens = {}
+        with changing(self._database):
+            for typed, team, is_host in wanted:
+                if not self.find(name := checked_name(typed)):
+                    tokens[name] = _new_token()
+                    self._database.execute(
+                        "INSERT INTO accounts VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+                        (name, folded(name), _hash(tokens[name]), is_host, team, time.time()),
+                    )
+        return tokens
+
+    def reset(self, account: Account) -> str:
+        """A new token. The old one and its sessions stop working."""
+        token = _new_token()
+        self._revoke(account, "token_hash = ?", _hash(token))
+        return token
+
+    def remove(self, account: Account) -> None:
+        """Its uploads leave the ladder, and a later account of the same name can't see them."""
+        self._revoke(account, "token_hash = NULL, folded = NULL")
+
+    def link(self, token: str, url: str | None = None) -> str:
+        """The token follows a #, so it reaches no proxy's log. By default the URL is the last one served."""
+        url = url or fact(self._database, "url") or "http://127.0.0.1:8000"
+        return f"{url.rstrip('/')}/signin#token={token}"
+
+    def with_token(self, token: str) -> Account | None:
+        return self._one("token_hash = ?", _hash(token.strip()))
+
+    def with_session(self, session: str) -> Account | None:
+        own = "id = (SELECT account FROM sessions WHERE hash = ? AND created > ?)"
+        return self._one(own, _hash(session), time.time() - SESSION_SECONDS)
+
+    def sign_in(self, token: str) -> tuple[Account, str] | None:
+        """The token's account, and a new session."""
+        session = secrets.token_urlsafe(32)
+        if not self.with_token(token):  # a stranger must not be able to take the lock
+            return None
+        with changing(self._database):
+            if not (account := self.with_token(token)):
+                return None
+            self._database.execute(
+                "INSERT INTO sessions VALUES (?, ?, ?)", (_hash(session), account.id, time.time())
+            )
+            self._database.execute(
+                """DELETE FROM sessions WHERE hash IN
+                (SELECT hash FROM sessions WHERE account = ? ORDER BY created DESC LIMIT -1 OFFSET ?)""",
+                (account.id, _SESSIONS_EACH),
+            )
+        return account, session
+
+    def sign_out(self, session: str) -> None:
+        self._database.execute("DELETE FROM sessions WHERE hash = ?", (_hash(session),))
+
+    def _revoke(self, account: Account, change: str, *values: object) -> None:
+        with changing(self._database):
+            self._database.execute(f"UPDATE accounts SET {change} WHERE id = ?", (*values, account.id))
+            self._database.execute("DELETE FROM sessions WHERE account = ?", (account.id,))
+
+    def _one(self, condition: str, *values: object) -> Account | None:
+        return next(iter(self._where(condition, *values)), None)
+
+    def _where(self, condition: str, *values: object) -> list[Account]:
+        rows = self._database.execute(f"SELECT {_COLUMNS} FROM accounts WHERE {condition}", values)
+        return [Account(id, name, bool(is_host), team, created) for id, name, is_host, team, created in rows]
+
+
+def _new_token() -> str:
+    """With its prefix it is never taken for an option or a formula, and a scanner can find a leaked one."""
+    return f"arena_{secrets.token_hex(32)}"
+
+
+def _hash(secret: str) -> bytes:
+    return hashlib.sha256(secret.encode(errors="replace")).digest()

@@ -1,0 +1,92 @@
+"""The server's own database. It lies beside the run's, which so keeps its one writer."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from arena.errors import ArenaError, InputError
+from arena.store.folder import SERVER_DATABASE, holds_run
+
+_FORMAT = 1
+_TABLES = """
+CREATE TABLE accounts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    folded TEXT UNIQUE,  -- NULL once it is removed, as is its token
+    token_hash BLOB UNIQUE,
+    is_host INTEGER NOT NULL,
+    team TEXT NOT NULL,
+    created REAL NOT NULL
+);
+CREATE TABLE sessions (hash BLOB PRIMARY KEY, account INTEGER NOT NULL, created REAL NOT NULL);
+CREATE TABLE submissions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    account INTEGER NOT NULL,
+    received REAL NOT NULL,
+    file TEXT NOT NULL,  -- under the uploads' folder
+    size INTEGER NOT NULL,
+    restores INTEGER,
+    state TEXT NOT NULL DEFAULT 'queued',
+    version TEXT,
+    unpacked INTEGER NOT NULL DEFAULT 0,
+    verdict TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX submissions_by_account ON submissions (account);
+CREATE TABLE withdrawn (folded TEXT PRIMARY KEY, name TEXT NOT NULL);
+CREATE TABLE ratings (time REAL PRIMARY KEY, by_bot TEXT NOT NULL);
+CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL)
+"""
+
+
+@contextmanager
+def opened(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+    """`folder` is the run's. With `create`, it need not hold a run yet."""
+    path = folder / SERVER_DATABASE
+    if not path.is_file():
+        if not create:
+            raise InputError(f"{folder} has no accounts. `arena accounts {folder} add NAME` makes the first.")
+        holds_run(folder)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        path.touch(mode=0o600)
+    try:
+        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
+            database.execute("PRAGMA synchronous = EXTRA")  # what was acknowledged outlasts a power cut
+            if _format(database) != _FORMAT:
+                _lay_out(database, path)
+            yield database
+    except sqlite3.Error as error:
+        raise ArenaError(f"{path}: {error}.") from error
+
+
+@contextmanager
+def changing(database: sqlite3.Connection) -> Iterator[None]:
+    """All or nothing, with no other writer in between."""
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def fact(database: sqlite3.Connection, key: str) -> str:
+    row = database.execute("SELECT value FROM facts WHERE key = ?", (key,)).fetchone()
+    return row[0] if row else ""
+
+
+def note_fact(database: sqlite3.Connection, key: str, value: str) -> None:
+    if fact(database, key) != value:
+        database.execute("REPLACE INTO facts VALUES (?, ?)", (key, value))
+
+
+def _format(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _lay_out(database: sqlite3.Connection, path: Path) -> None:
+    with changing(database):
+        if _format(database) > _FORMAT:
+            raise InputError(f"{path} was written by a newer arena. Upgrade arena to open it.")
+        if not _format(database):
+            for statement in _TABLES.split(";"):
+                database.execute(statement)
+            database.execute(f"PRAGMA user_version = {_FORMAT}")
