@@ -16,7 +16,7 @@ from tabulate import tabulate
 
 from arena.limits import duration
 from arena.sdk import Bot, Card, View
-from arena.standings.intervals import student_t
+from arena.standings.quantiles import student_t
 from arena.testing import play_match, sample_bot
 
 RUNGS = {
@@ -64,7 +64,7 @@ def rung(name: str, opponent: str, groups: int, seed: str) -> dict[str, str]:
     # A group's matches share their deals, so the interval comes from the spread between groups.
     ratio = sum(points) / sum(rounds)
     spread = stdev(made - ratio * played for made, played in zip(points, rounds, strict=True))
-    reach = student_t(groups - 1) * spread / fmean(rounds) / sqrt(groups)
+    reach = float(student_t(groups - 1)) * spread / fmean(rounds) / sqrt(groups)
     return {
         "Bot": name,
         "Against two": opponent,

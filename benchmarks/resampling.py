@@ -50,6 +50,7 @@ def play_pools(bots: Sequence[type[Bot]], groups: int) -> Results:
         won=won,
         faults=np.zeros_like(scores),
         forfeited=np.zeros_like(won),
+        luck=np.zeros((len(won), 3)),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from math import ceil, floor
 
 from arena.standings.crosstable import Crosstable
+from arena.standings.intervals import Interval
 from arena.standings.markup import (
     WIDTH,
     Cells,
@@ -20,10 +21,12 @@ from arena.text import printable
 _NONE = "n/a"
 _CLOSE = "~"
 _HEADINGS = ["#", "Bot", "Matches", "Wins", "Win %", "95%", "Score", "Pts/round", "Faults"]
+_RATING_HEADINGS = ["#", "Bot", "Matches", "Rating", "Ranks", "Win %", "Pts/round", "Faults"]
 _CSV_HEADINGS = (
     *("rank", "bot", "status", "matches", "wins", "win_rate", "win_rate_low", "win_rate_high", "mean_score"),
     *("points_per_round", "points_per_round_low", "points_per_round_high"),
     *("faults", "restarts", "apart_from_next"),
+    *("version", "rating", "rating_low", "rating_high", "rank_best", "rank_worst"),
 )
 _CROSSTABLE_KEY = (
     "Each cell is the percentage of their matches in which the row's bot finished above the column's. "
@@ -39,13 +42,9 @@ def render(standings: Standings, format: str = "table") -> str:
         return _json(standings)
     if format == "csv":
         return comma_separated([_CSV_HEADINGS, *map(_csv_row, standings.rows)])
-    cells = [_HEADINGS, *map(_cells, standings.rows)]
+    cells = _table(standings)
     notes = [*_key(standings), *standings.notes]
-    final = (
-        [_HEADINGS, *map(_cells, standings.final.rows)]
-        if standings.final and standings.final.matches
-        else None
-    )
+    final = _table(standings.final) if standings.final and standings.final.matches else None
     if format != "table":
         above = f"{marked_up(final, ['Above: the final. Below: the league.'], format)}\n\n" if final else ""
         return above + marked_up(cells, notes, format)
@@ -96,6 +95,11 @@ def _key(standings: Standings) -> list[str]:
         return []
     measure = "win %" if standings.rank_by == "wins" else "points a round"
     key = [f"Ranked by {measure}. Score is the mean final score. Ranges are 95% intervals."]
+    if standings.rank_by == "rating":
+        key = [
+            "Ranked by rating: points a round, allowing for opponents and for the luck of the cards. "
+            "Ranks are those that a bot may plausibly have. Ranges are 95% intervals."
+        ]
     if any(row.apart_from_next is False for row in standings.rows):
         key.append(f"{_CLOSE} marks a bot that can't be told apart from the next one down.")
     if any(row.baseline for row in standings.rows):
@@ -103,32 +107,41 @@ def _key(standings: Standings) -> list[str]:
     return key
 
 
-def _cells(row: Row) -> list[str]:
+def _table(standings: Standings) -> Cells:
+    headings = _RATING_HEADINGS if standings.rank_by == "rating" else _HEADINGS
+    return [headings, *([cells.get(each, "-") for each in headings] for cells in map(_cells, standings.rows))]
+
+
+def _cells(row: Row) -> dict[str, str]:
+    """By heading. Intervals are rounded outward, so that none looks narrower than it is."""
+    cells = {"Bot": row.bot, "Matches": str(row.matches)}
     if row.win_rate is None or row.mean_score is None or row.points_per_round is None:
-        return ["-", row.bot, "0", "-", "-", "-", "-", "-" if row.status == "ok" else row.status, "-"]
-    win_range, reach = _NONE, ""
-    # Intervals are rounded outward, so that none looks narrower than it is.
-    if row.win_rate_ci:
-        win_range = f"{floor(100 * row.win_rate_ci[0])}-{ceil(100 * row.win_rate_ci[1])}"
-    if row.points_per_round_ci:
-        reach = f" ±{ceil(100 * (row.points_per_round_ci[1] - row.points_per_round)) / 100:.2f}"
-    return [
-        f"{_CLOSE if row.apart_from_next is False else ''}{row.rank or '-'}",
-        row.bot,
-        str(row.matches),
-        f"{row.wins:.1f}",
-        f"{100 * row.win_rate:.1f}",
-        win_range,
-        f"{row.mean_score:+z.1f}",
-        f"{row.points_per_round:+z.2f}{reach}",
-        str(row.faults),
-    ]
+        return cells if row.status == "ok" else cells | {"Pts/round": row.status}
+    if row.rating is not None:
+        cells["Rating"] = _give_or_take(row.rating, row.rating_ci)
+    if row.rank_range:
+        cells["Ranks"] = "-".join(map(str, dict.fromkeys(row.rank_range)))
+    wins = row.win_rate_ci
+    return cells | {
+        "#": f"{_CLOSE if row.apart_from_next is False else ''}{row.rank or '-'}",
+        "Wins": f"{row.wins:.1f}",
+        "Win %": f"{100 * row.win_rate:.1f}",
+        "95%": f"{floor(100 * wins[0])}-{ceil(100 * wins[1])}" if wins else _NONE,
+        "Score": f"{row.mean_score:+z.1f}",
+        "Pts/round": _give_or_take(row.points_per_round, row.points_per_round_ci),
+        "Faults": str(row.faults),
+    }
+
+
+def _give_or_take(value: float, interval: Interval | None) -> str:
+    return f"{value:+z.2f}" + (f" ±{ceil(100 * (interval[1] - value)) / 100:.2f}" if interval else "")
 
 
 def _csv_row(row: Row) -> list[object]:
     fields = asdict(row)
-    for measure in ("win_rate", "points_per_round"):
+    for measure in ("win_rate", "points_per_round", "rating"):
         fields[f"{measure}_low"], fields[f"{measure}_high"] = fields[f"{measure}_ci"] or (None, None)
+    fields["rank_best"], fields["rank_worst"] = row.rank_range or (None, None)
     fields["apart_from_next"] = None if row.apart_from_next is None else json.dumps(row.apart_from_next)
     return [fields[heading] for heading in _CSV_HEADINGS]
 

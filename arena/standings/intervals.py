@@ -4,8 +4,7 @@ A group's six matches share their deals, so the group is the unit. The schedule 
 only the spread among the groups of one trio is noise: the variance is stratified by trio.
 """
 
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, replace
 from math import sqrt
 from typing import TypeAlias
 
@@ -13,7 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.manni.chance import SEATINGS
-from arena.store.results import Results
+from arena.standings.points import penalties
+from arena.standings.quantiles import ERROR_RATE, at_any_time, student_t
+from arena.store.results import Integers, Results
 
 Floats: TypeAlias = NDArray[np.float64]
 Interval: TypeAlias = tuple[float, float]
@@ -23,6 +24,8 @@ Interval: TypeAlias = tuple[float, float]
 _WIN_VARIANCE = 1.0
 ROUND_VARIANCE = 4.0
 """Roughly that of the points that a seat makes in one round."""
+_LUCKLESS_VARIANCE = 1.0
+"""The same, once the luck of the cards is taken out."""
 
 _WIN_PARTS = 6
 """A win is shared by up to three. Counted in sixths, equal totals are exactly equal."""
@@ -32,56 +35,95 @@ _WIN_PARTS = 6
 class Measure:
     """One figure for each bot. A bot is an index into `Results.names`."""
 
-    totals: list[float]
-    """Wins, or points."""
     values: list[float | None]
     """`None` for a bot without a whole group."""
     intervals: list[Interval | None]
     """`None` for a bot with fewer than two groups."""
-    _covariance: Floats
-    _freedom: list[int]
+    covariance: Floats
+    freedom: NDArray[np.intp]
+    parts: NDArray[np.int32] | None = None
+    """By bot. Figures compare only within a part."""
+    any_time: bool = False
+    """Whether what it says must hold however often it is looked at."""
+
+    @property
+    def part_count(self) -> int:
+        known = [value is not None for value in self.values]
+        return 1 if self.parts is None else len(set(self.parts[known].tolist()))
+
+    def reach(self, rivals: int = 1) -> Floats:
+        """By bot, in standard errors. The error rate is shared among its comparisons with so many rivals."""
+        rate = ERROR_RATE / max(rivals, 1)
+        return student_t(self.freedom, np.minimum(rate, at_any_time(self.freedom)) if self.any_time else rate)
+
+    def students_intervals(self) -> list[Interval | None]:
+        errors = np.sqrt(self.covariance.diagonal().clip(min=0)).tolist()
+        return [
+            None if value is None or reach == np.inf else (value - reach * error, value + reach * error)
+            for value, reach, error in zip(self.values, self.reach().tolist(), errors, strict=True)
+        ]
+
+    def gaps(self) -> tuple[Floats, Floats]:
+        """By two bots: the first's lead, which is NaN if it has none, and its standard error.
+
+        The bots' own errors would not do: where they meet, one's gain is the other's loss.
+        """
+        values, own = np.array(self.values, float), self.covariance.diagonal()
+        leads = values[:, np.newaxis] - values
+        if self.parts is not None:
+            leads[self.parts[:, np.newaxis] != self.parts] = np.nan
+        return leads, np.sqrt((own[:, np.newaxis] + own - 2 * self.covariance).clip(min=1e-18))
+
+    def ahead(self, rivals: int = 1) -> NDArray[np.bool_]:
+        """By two bots: whether the interval of the first's lead is above zero."""
+        (leads, errors), reach = self.gaps(), self.reach(rivals)
+        return np.greater(leads, np.maximum.outer(reach, reach) * errors)
 
     def tells_apart(self, first: int, second: int) -> bool:
-        """Whether the interval of the difference excludes zero.
+        ahead = self.ahead()
+        return bool(ahead[first, second] or ahead[second, first])
 
-        Whether the bots' own intervals overlap would not do: where they meet, one's gain is the other's loss.
-        """
-        one, other = self.values[first], self.values[second]
-        freedom = min(self._freedom[first], self._freedom[second])
-        if one is None or other is None or freedom < 1:
-            return False
-        spread = self._covariance
-        variance = spread[first, first] + spread[second, second] - 2 * spread[first, second]
-        return abs(one - other) > student_t(freedom) * sqrt(variance)
+    def rank_ranges(self, bots: list[int]) -> dict[int, tuple[int, int]]:
+        """The best and the worst rank that each may plausibly have among these bots."""
+        ahead = self.ahead(len(bots) - 1)[bots][:, bots]
+        best, worst = 1 + ahead.sum(axis=0), len(bots) - ahead.sum(axis=1)
+        return dict(zip(bots, zip(best.tolist(), worst.tolist(), strict=True), strict=True))
+
+
+def win_totals(results: Results) -> Floats:
+    return bot_totals(results, _win_parts(results)) / _WIN_PARTS
 
 
 def win_rates(results: Results) -> Measure:
     """Wilson's interval, for as many independent matches as would be equally precise."""
-    parts = np.rint(results.wins.sum(axis=1) * _WIN_PARTS)
-    ratio = _Ratio(results, parts, np.full(len(parts), float(len(SEATINGS) * _WIN_PARTS)))
+    ratio = _Ratio(
+        results, _win_parts(results), np.full(len(results.trio), float(len(SEATINGS) * _WIN_PARTS))
+    )
     matches = np.maximum(ratio.groups * len(SEATINGS), 1)
     covariance = ratio.covariance + np.diag(_WIN_VARIANCE / matches**2)
     binomial = ratio.values * (1 - ratio.values) + _WIN_VARIANCE / matches
-    effective = binomial / covariance.diagonal()
+    effective = (binomial / covariance.diagonal()).tolist()
     intervals = [
-        _wilson(rate, size, student_t(freedom)) if freedom > 0 else None
-        for rate, size, freedom in zip(ratio.values.tolist(), effective.tolist(), ratio.freedom, strict=True)
+        _wilson(rate, size, reach) if reach < np.inf else None
+        for rate, size, reach in zip(
+            ratio.values.tolist(), effective, student_t(ratio.freedom).tolist(), strict=True
+        )
     ]
-    return Measure((ratio.totals / _WIN_PARTS).tolist(), ratio.known(), intervals, covariance, ratio.freedom)
+    return Measure(ratio.known(), intervals, covariance, ratio.freedom)
 
 
-def points_per_round(results: Results) -> Measure:
+def points_per_round(results: Results, *, penalised: bool = False) -> Measure:
     """Student's interval around total points over total rounds."""
-    ratio = _Ratio(results, results.scores.sum(axis=1, dtype=float), results.rounds.sum(axis=1, dtype=float))
-    matches = np.maximum(ratio.groups * len(SEATINGS), 1)
-    covariance = ratio.covariance + np.diag(ROUND_VARIANCE / (matches * ratio.sizes))
-    intervals: list[Interval | None] = []
-    for value, variance, freedom in zip(
-        ratio.values.tolist(), covariance.diagonal(), ratio.freedom, strict=True
-    ):
-        reach = student_t(freedom) * sqrt(variance) if freedom > 0 else None
-        intervals.append(None if reach is None else (value - reach, value + reach))
-    return Measure(ratio.totals.tolist(), ratio.known(), intervals, covariance, ratio.freedom)
+    points = results.scores.sum(axis=1, dtype=float) - (penalties(results) if penalised else 0)
+    ratio = _Ratio(results, points, results.rounds.sum(axis=1, dtype=float))
+    covariance = ratio.covariance + np.diag(noise_of_one_match(ratio.groups, ratio.sizes, ROUND_VARIANCE))
+    measure = Measure(ratio.known(), [], covariance, ratio.freedom)
+    return replace(measure, intervals=measure.students_intervals())
+
+
+def noise_of_one_match(groups: Floats, rounds: Floats, variance: float = _LUCKLESS_VARIANCE) -> Floats:
+    """What it adds to the variance of points a round."""
+    return variance / (np.maximum(groups * len(SEATINGS), 1) * rounds)
 
 
 def bot_totals(results: Results, amounts: NDArray[np.number] | float) -> Floats:
@@ -90,13 +132,29 @@ def bot_totals(results: Results, amounts: NDArray[np.number] | float) -> Floats:
     return np.bincount(results.bots.ravel(), weights, len(results.names)).astype(float)
 
 
-def student_t(freedom: int) -> float:
-    """The 97.5th percentile of Student's t. Past the table, Fisher's expansion is good to four places."""
-    small = (12.7062, 4.3027, 3.1824, 2.7764, 2.5706, 2.4469, 2.3646, 2.3060)
-    if freedom <= len(small):
-        return small[freedom - 1]
-    terms = (1.959964, 2.372271, 2.822499, 2.555850, 1.589534)
-    return float(sum(term / freedom**power for power, term in enumerate(terms)))
+def pair_totals(bots: Integers, count: int, amounts: Floats) -> Floats:
+    """Add up, for each two of `count` bots, amounts that are given by group and two places."""
+    cells = bots[:, :, np.newaxis].astype(np.intp) * count + bots[:, np.newaxis]
+    totals = np.bincount(cells.ravel(), np.broadcast_to(amounts, cells.shape).ravel(), count**2)
+    return totals.reshape(count, count).astype(float)
+
+
+def within_trios(results: Results, errors: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """Each group's errors as measured against its trio's other groups, and how many groups its trio has.
+
+    A trio's only group keeps its errors. That counts differences between trios as noise, and errs wide.
+    """
+    _, trio, sizes = np.unique(results.trio, return_inverse=True, return_counts=True)
+    peers = sizes[trio][:, np.newaxis]
+    means = np.stack([np.bincount(trio, column) for column in errors.T], axis=1)[trio] / peers
+    return np.where(peers == 1, errors, (errors - means) * np.sqrt(peers / np.maximum(peers - 1, 1))), peers[
+        :, 0
+    ]
+
+
+def _win_parts(results: Results) -> Floats:
+    parts: Floats = np.rint(results.wins.sum(axis=1) * _WIN_PARTS)
+    return parts
 
 
 def _wilson(rate: float, size: float, quantile: float) -> Interval:
@@ -113,25 +171,15 @@ class _Ratio:
     def __init__(self, results: Results, amounts: Floats, sizes: Floats) -> None:
         bots, count = results.bots, len(results.names)
         self.groups = bot_totals(results, 1.0)
-        self.totals = bot_totals(results, amounts)
         self.sizes = np.maximum(bot_totals(results, sizes[:, np.newaxis]), 1)
-        self.values = self.totals / self.sizes
+        self.values = bot_totals(results, amounts) / self.sizes
         errors = (amounts - self.values[bots] * sizes[:, np.newaxis]) / self.sizes[bots]
-
-        _, trio, trio_sizes = np.unique(results.trio, return_inverse=True, return_counts=True)
-        peers = trio_sizes[trio][:, np.newaxis]
-        trio_means = np.stack([np.bincount(trio, column) for column in errors.T], axis=1)[trio] / peers
-        # A trio's only group is measured against the bot's overall figure. That counts the differences
-        # between trios as noise, so it errs on the wide side.
+        errors, peers = within_trios(results, errors)
         alone = peers == 1
-        sample = np.where(alone, self.groups[bots], peers)
-        errors = np.where(alone, errors, errors - trio_means) * np.sqrt(sample / np.maximum(sample - 1, 1))
-
-        self.covariance: Floats = np.zeros((count, count))
-        for one, other in product(range(3), repeat=2):
-            np.add.at(self.covariance, (bots[:, one], bots[:, other]), errors[:, one] * errors[:, other])
-        means_fitted = bot_totals(results, np.where(alone, 0, 1 / peers)).round().clip(min=1)
-        self.freedom: list[int] = (self.groups - means_fitted).astype(int).tolist()
+        errors[alone] *= np.sqrt(self.groups / np.maximum(self.groups - 1, 1))[bots[alone]]
+        self.covariance = pair_totals(bots, count, errors[:, :, np.newaxis] * errors[:, np.newaxis])
+        means_fitted = bot_totals(results, np.where(alone, 0, 1 / peers)[:, np.newaxis]).round().clip(min=1)
+        self.freedom = (self.groups - means_fitted).astype(np.intp)
 
     def known(self) -> list[float | None]:
         return [

@@ -6,8 +6,10 @@ from itertools import pairwise
 from arena.manni.chance import SEATINGS
 from arena.model.entry import Status
 from arena.model.settings import RankBy
-from arena.standings.intervals import Interval, bot_totals, points_per_round, win_rates
+from arena.standings.caveats import caveats
+from arena.standings.intervals import Interval, Measure, bot_totals, points_per_round, win_rates, win_totals
 from arena.standings.notes import advice_on, notes_on
+from arena.standings.ratings import ratings
 from arena.store.results import Results, load_results
 from arena.store.run import Run
 
@@ -33,6 +35,11 @@ class Row:
     team: str | None = None
     baseline: bool = False
     """A gauntlet's baselines are the yardstick, and have no rank."""
+    version: str | None = None
+    rating: float | None = None
+    rating_ci: Interval | None = None
+    rank_range: tuple[int, int] | None = None
+    """The best and the worst rank that it may plausibly have, by the ranking measure."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +72,8 @@ def compute_standings(run: Run, results: Results | None = None) -> Standings:
     """`results` spares a second reading for a caller that has loaded them."""
     if results is None:
         results = load_results(run)
-    rows = _rows(run, results)
+    rated = _ratings(run, results)
+    rows = _rows(run, results, rated)
     matches = len(results.trio) * len(SEATINGS)
     faults = sum(row.faults for row in rows)
     league = Standings(
@@ -75,7 +83,7 @@ def compute_standings(run: Run, results: Results | None = None) -> Standings:
         matches=matches,
         scheduled=run.progress.scheduled,
         sandboxed=not run.progress.unsandboxed,
-        notes=notes_on(run, matches),
+        notes=[*notes_on(run, matches), *caveats(run.settings, results, rated)],
         advice=advice_on(run, faults),
         open_ended=run.open_ended,
     )
@@ -84,7 +92,8 @@ def compute_standings(run: Run, results: Results | None = None) -> Standings:
 
 def league_ranks(run: Run) -> dict[str, int]:
     """By the league stage alone."""
-    return {row.bot: row.rank for row in _rows(run, load_results(run)) if row.rank}
+    results = load_results(run)
+    return {row.bot: row.rank for row in _rows(run, results, _ratings(run, results)) if row.rank}
 
 
 def _with_final(run: Run, league: Standings) -> Standings:
@@ -92,7 +101,7 @@ def _with_final(run: Run, league: Standings) -> Standings:
     final = Standings(
         league=league.league,
         rank_by=league.rank_by,
-        rows=[row for row in _rows(run, results) if row.bot in run.finalists],
+        rows=[row for row in _rows(run, results, _ratings(run, results)) if row.bot in run.finalists],
         matches=len(results.trio) * len(SEATINGS),
         scheduled=progress.scheduled,
         sandboxed=not progress.unsandboxed,
@@ -114,14 +123,24 @@ def _with_final(run: Run, league: Standings) -> Standings:
 def _placed_by_final(league: list[Row], final: list[Row]) -> list[Row]:
     """The finalists keep the league stage's figures, and take the top places in the final's order."""
     own = {row.bot: row for row in league}
-    top = [replace(own.pop(row.bot), rank=row.rank, apart_from_next=row.apart_from_next) for row in final]
+    top = [
+        replace(
+            own.pop(row.bot), rank=row.rank, apart_from_next=row.apart_from_next, rank_range=row.rank_range
+        )
+        for row in final
+    ]
     others = [row for row in own.values() if row.rank]
     if others:
         top[-1] = replace(top[-1], apart_from_next=True)
         others[-1] = replace(others[-1], apart_from_next=None)
     first = {row.rank: place for place, row in reversed(list(enumerate(others, len(top) + 1)))}
     unranked = [row for row in own.values() if not row.rank]
-    return [*top, *(replace(row, rank=first[row.rank]) for row in others), *unranked]
+    return [*top, *(_moved(row, first[row.rank], len(top)) for row in others), *unranked]
+
+
+def _moved(row: Row, rank: int, finalists: int) -> Row:
+    best, worst = row.rank_range or (rank, rank)
+    return replace(row, rank=rank, rank_range=(max(min(best, rank), finalists + 1), max(worst, rank)))
 
 
 def _final_note(matches: int, scheduled: int, *, to_come: bool) -> str:
@@ -136,33 +155,40 @@ def _final_note(matches: int, scheduled: int, *, to_come: bool) -> str:
     return "The final decided its bots' places. Their other figures are those of the league stage."
 
 
-def _rows(run: Run, results: Results) -> list[Row]:
+def _ratings(run: Run, results: Results) -> Measure:
+    return ratings(results, any_time=run.settings.schedule == "adaptive" and results.stage == "league")
+
+
+def _rows(run: Run, results: Results, rated: Measure) -> list[Row]:
     wins, points = win_rates(results), points_per_round(results)
-    first, second = (wins, points) if run.settings.rank_by == "wins" else (points, wins)
+    fair = points_per_round(results, penalised=True) if results.forfeited.any() else points
+    first, second = {"wins": (wins, fair), "points": (fair, wins), "rating": (rated, wins)}[
+        run.settings.rank_by
+    ]
     matches = bot_totals(results, len(SEATINGS)).astype(int).tolist()
     faults = bot_totals(results, results.faults.sum(axis=1)).astype(int).tolist()
+    won, scores = win_totals(results).tolist(), bot_totals(results, results.scores.sum(axis=1)).tolist()
 
-    baselines = [bot for bot, entry in enumerate(run.entries) if entry.baseline and matches[bot]]
     merits = list(zip(first.values, second.values, strict=True))
-    ranked = sorted(
-        (bot for bot, count in enumerate(matches) if count and bot not in baselines),
-        key=merits.__getitem__,
-        reverse=True,
-    )
+    ranked = [
+        bot for bot, entry in enumerate(run.entries) if merits[bot][0] is not None and not entry.baseline
+    ]
+    ranked.sort(key=merits.__getitem__, reverse=True)
     ranks = {merits[bot]: rank for rank, bot in reversed(list(enumerate(ranked, 1)))}
-    apart = {bot: first.tells_apart(bot, below) for bot, below in pairwise(ranked)}
-    unranked = [bot for bot, count in enumerate(matches) if not count]
-    unranked.sort(key=lambda bot: run.entries[bot].status != "ok")
+    ahead, ranges = first.ahead(), first.rank_ranges(ranked)
+    apart = {bot: bool(ahead[bot, below]) for bot, below in pairwise(ranked)}
+    unranked = [bot for bot in range(len(matches)) if bot not in ranges]
+    unranked.sort(key=lambda bot: (not matches[bot], run.entries[bot].status != "ok"))
     return [
         Row(
-            rank=None if bot in baselines else ranks.get(merits[bot]),
+            rank=ranks[merits[bot]] if bot in ranges else None,
             bot=results.names[bot],
             status=run.entries[bot].status,
             matches=matches[bot],
-            wins=wins.totals[bot],
+            wins=won[bot],
             win_rate=wins.values[bot],
             win_rate_ci=wins.intervals[bot],
-            mean_score=points.totals[bot] / matches[bot] if matches[bot] else None,
+            mean_score=scores[bot] / matches[bot] if matches[bot] else None,
             points_per_round=points.values[bot],
             points_per_round_ci=points.intervals[bot],
             faults=faults[bot],
@@ -170,6 +196,10 @@ def _rows(run: Run, results: Results) -> list[Row]:
             apart_from_next=apart.get(bot),
             team=run.entries[bot].team or None,
             baseline=bool(run.entries[bot].baseline),
+            version=run.entries[bot].version or None,
+            rating=rated.values[bot],
+            rating_ci=rated.intervals[bot],
+            rank_range=ranges.get(bot),
         )
-        for bot in ranked + baselines + unranked
+        for bot in ranked + unranked
     ]

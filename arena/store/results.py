@@ -1,6 +1,6 @@
 """The outcomes of a run's whole groups, as arrays for statistics."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, TypeAlias
@@ -8,9 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from arena.luck.rounds import group_luck
 from arena.manni.chance import SEATINGS, Stage
+from arena.manni.record import MatchRecord
+from arena.manni.rules import SEATS, Rules
+from arena.store.group_figures import load_luck
 from arena.store.run import Run, decoding
-from arena.store.schema import CURRENT_MATCHES
+from arena.store.schema import CURRENT_MATCHES, seat_bits
 
 Integers: TypeAlias = NDArray[np.int32]
 
@@ -41,6 +45,11 @@ class Results:
     """A shared win is true for each of its winners."""
     faults: Integers
     forfeited: NDArray[np.bool_]
+    luck: NDArray[np.float64]
+    """By group and place: the tricks that the cards gave. NaN where that is not known."""
+    rules: Rules = Rules()  # noqa: RUF009 (a named tuple is immutable)
+    baselines: tuple[str, ...] = ()
+    """In a gauntlet, by bot: `Entry.baseline`, if it qualified."""
     stage: Stage = "league"
 
     def subset(self, groups: NDArray[np.bool_] | NDArray[np.intp]) -> "Results":
@@ -76,17 +85,47 @@ def load_results(run: Run, stage: Stage = "league") -> Results:
         }
         trios = run.query("SELECT id, a, b, c FROM trios WHERE repeats ORDER BY id")
         members = _array(((trio, entries[a], entries[b], entries[c]) for trio, a, b, c in trios), 4)
+        bots = members[np.searchsorted(members[:, 0], groups[:, 0, 0]), 1:]
+        luck = load_luck(run, stage, groups[:, 0, 0], groups[:, 0, 1])
+    baselines = tuple(entry.baseline if entry.status == "ok" else "" for entry in run.entries)
+    return replace(_results(names, groups, bots, luck, run.settings.rules), baselines=baselines, stage=stage)
+
+
+def results_of(names: Sequence[str], groups: Sequence[Sequence[MatchRecord]], rules: Rules) -> Results:
+    """For matches that no run stores. Each group is whole, and in order of seating."""
+    index = {name: position for position, name in enumerate(names)}
+    bots = _array(([index[name] for name in group[0].seats] for group in groups), 3)
+    trios = np.unique(bots, axis=0, return_inverse=True)[1].ravel().tolist()
+    rows = (
+        (
+            *(trio, record.repeat, record.round_count, seat_bits(record.winners), *record.scores),
+            *(sum(fault.seat == seat for fault in record.faults) for seat in SEATS),
+            seat_bits(record.forfeits),
+        )
+        for trio, group in zip(trios, groups, strict=True)
+        for record in group
+    )
+    table = _array(rows, len(_COLUMNS)).reshape(-1, len(SEATINGS), len(_COLUMNS))
+    luck = group_luck([[record.packed_rounds for record in group] for group in groups])
+    return _results(list(names), table, bots, luck, rules)
+
+
+def _results(
+    names: list[str], groups: Integers, bots: Integers, luck: NDArray[np.float64], rules: Rules
+) -> Results:
+    """`groups` is by group, seating and `_COLUMNS`."""
     return Results(
         names=names,
         trio=groups[:, 0, 0],
         repeat=groups[:, 0, 1],
-        bots=members[np.searchsorted(members[:, 0], groups[:, 0, 0]), 1:],
+        bots=bots,
         rounds=groups[:, :, 2],
         scores=np.take_along_axis(groups[:, :, 4:7], _SEAT_OF_PLACE, axis=2),
         won=_by_place(groups[:, :, 3:4]),
         faults=np.take_along_axis(groups[:, :, 7:10], _SEAT_OF_PLACE, axis=2),
         forfeited=_by_place(groups[:, :, 10:11]),
-        stage=stage,
+        luck=luck,
+        rules=rules,
     )
 
 

@@ -16,6 +16,7 @@ from arena.model.settings import Settings
 from arena.model.usage import Usage
 from arena.store import codec
 from arena.store.database import writing
+from arena.store.group_figures import cache_figures, uncached
 from arena.store.run import Run, decoding
 from arena.store.schema import seat_bits
 
@@ -26,7 +27,9 @@ _TRIO = "(SELECT id FROM trios WHERE a = ? AND b = ? AND c = ? AND stage = ?)"
 def open_writer(folder: Path, *, sandboxed: bool) -> Iterator["Writer"]:
     """The caller holds the folder's lock."""
     with writing(folder) as database:
-        yield Writer(folder, database, sandboxed)
+        writer = Writer(folder, database, sandboxed)
+        writer.refresh_figures()
+        yield writer
 
 
 class Writer:
@@ -40,6 +43,11 @@ class Writer:
 
     def read(self) -> Run:
         return Run(self.folder, self._database)
+
+    def refresh_figures(self) -> None:
+        """Fill the cache for groups that an earlier version stored."""
+        with self._transaction():
+            cache_figures(self._database, uncached(self._database))
 
     def start_over(self, settings: Settings, secret: bytes, *, seeded: bool) -> None:
         """Change the terms of a run that has no match yet. Its trials no longer hold."""
@@ -128,6 +136,8 @@ class Writer:
                         self._sandboxed,
                     ),
                 )
+            groups = {(*(ids[name] for name in sorted(r.seats)), stage, r.repeat) for r in records}
+            cache_figures(self._database, [execute(f"SELECT {_TRIO}, ?", each).fetchone() for each in groups])
             for name, more in usage.items():
                 self._add_usage(ids[name], more)
 

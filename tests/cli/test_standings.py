@@ -47,7 +47,7 @@ def test_the_fields_of_the_json_are_fixed(partial):
     assert list(rows[0]) == [
         *("rank", "bot", "status", "matches", "wins", "win_rate", "win_rate_ci", "mean_score"),
         *("points_per_round", "points_per_round_ci", "faults", "restarts", "apart_from_next"),
-        *("team", "baseline"),
+        *("team", "baseline", "version", "rating", "rating_ci", "rank_range"),
     ]
     assert cross["a"]["b"] + cross["b"]["a"] == pytest.approx(1)
     assert len(notes) == 2

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena.standings.intervals import points_per_round, student_t, win_rates
+from arena.standings.intervals import points_per_round, win_rates, win_totals
+from arena.standings.quantiles import student_t
 from arena.store.results import Results
 
 MEASURES = (win_rates, points_per_round)
@@ -28,6 +29,7 @@ def results_of(wins_by_trio, bots=3):
         won=won,
         faults=np.zeros(won.shape, np.int32),
         forfeited=np.zeros_like(won),
+        luck=np.zeros((len(won), 3)),
     )
 
 
@@ -47,7 +49,7 @@ def test_students_percentile_leaves_five_percent_outside(freedom):
 def test_a_worked_interval_takes_the_group_as_its_unit():
     points = points_per_round(results_of({(0, 1, 2): [(1, 2, 3), (2, 2, 2), (3, 2, 1), (6, 0, 0)]}))
     totals = np.array([-15, 0, 15, 60])
-    reach = 3.1824 * sqrt(4 * totals.var(ddof=1) + 4 * 20) / 480
+    reach = 3.182446 * sqrt(4 * totals.var(ddof=1) + 4 * 20) / 480
     assert points.intervals[0] == pytest.approx((0.125 - reach, 0.125 + reach))
 
 
@@ -100,7 +102,7 @@ def test_bots_whose_luck_is_shared_are_told_apart_although_their_intervals_overl
 
 def test_shared_wins_add_up_exactly():
     results = results_of({(0, 1, 2): [(2, 2, 2)] * 7})
-    assert win_rates(replace(results, won=np.ones_like(results.won))).totals == [14, 14, 14]
+    assert win_totals(replace(results, won=np.ones_like(results.won))).tolist() == [14, 14, 14]
 
 
 GROUPS = st.sampled_from([(a, b, 6 - a - b) for a in range(7) for b in range(7 - a)])

@@ -1,0 +1,1 @@
+"""How much of a result the cards gave. Pure, and worked out from the records alone."""
