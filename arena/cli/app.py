@@ -10,7 +10,7 @@ from arena import __version__
 _COMMANDS = (
     *("init", "run", "standings", "report", "faults", "matches", "replay", "export", "verify", "doctor"),
     "accounts",
-    *("new", "check", "compare", "submit", "play"),
+    *("new", "check", "compare", "review", "submit", "play"),
 )
 
 app = typer.Typer(
