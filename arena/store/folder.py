@@ -67,11 +67,19 @@ def move_aside(folder: Path) -> Path:
     return aside
 
 
-def log_path(folder: Path, name: str, digest: str) -> Path:
+def log_path(folder: Path, name: str, version: str) -> Path:
     """Each version of each bot has a log of its own, whatever characters its name holds."""
     readable = re.sub(r"\W+", "_", name)[:40]
-    version = hashlib.sha256(f"{digest} {name}".encode(errors="replace")).hexdigest()[:8]
-    return folder / "logs" / f"{readable}-{version}.log"
+    unique = hashlib.sha256(f"{version} {name}".encode(errors="replace")).hexdigest()[:8]
+    of_format_1 = folder / "logs" / f"{readable}-{unique}.log"
+    if of_format_1.exists():
+        return of_format_1
+    return folder / "logs" / (f"{readable}-{version}" + f"-{unique}" * (readable != name) + ".log")
+
+
+def has_gaps(log: str) -> bool:
+    """Whether the bot printed more than was kept."""
+    return bool(re.search(r"(?m)^\[(This log is full: .*|[0-9,]+ bytes left out)\]$", log))
 
 
 def append_log(path: Path, output: bytes) -> None:

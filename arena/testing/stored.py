@@ -2,6 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
+from types import MappingProxyType
 
 from arena.errors import ArenaError
 from arena.manni.match import PLAYS_ASKED
@@ -9,6 +10,7 @@ from arena.manni.round import Round
 from arena.manni.rules import LEFT_OF, dealer_of
 from arena.protocol.briefing import Briefing
 from arena.sdk import Table, View
+from arena.store.history import every_version
 from arena.store.run import open_run
 
 
@@ -41,6 +43,9 @@ def _load(
         with open_run(Path(run).expanduser()) as stored:
             record, key = stored.find(match)
             rules = stored.settings.rules
+            versions = [each for _, trio in stored.select("m.id = :id", id=record.id) for each in trio]
+            # A trial match is not among the stored matches, and belongs to a current entry.
+            entries = [e for e in every_version(stored) if (e.name, e.version) in versions] or stored.entries
     except ArenaError as error:
         raise ValueError(str(error)) from None
     try:
@@ -50,4 +55,7 @@ def _load(
         raise ValueError(f"{error}. {known}; a swap ends the exchange.") from None
     if seat not in (None, position.round.turn):
         raise ValueError(f"Ply {ply} of round {round} was seat {position.round.turn}'s, not seat {seat}'s.")
-    return position.round, View(Briefing(position, record.seating).decision(), rules)
+    params = {entry.name: entry.params for entry in entries}.get(record.seats[position.round.turn], ())
+    return position.round, View(
+        Briefing(position, record.seating).decision(), rules, MappingProxyType(dict(params))
+    )
