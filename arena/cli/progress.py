@@ -80,7 +80,8 @@ class Bar(Lines):
         if (began := time.monotonic()) > self._leaders_due:
             cpu = time.thread_time()
             self._leaders.plain = "\n".join(leader_lines(run))
-            self._leaders_due = began + max(_LEADERS_SECONDS, (time.thread_time() - cpu) / _LEADERS_SHARE)
+            pause = (time.thread_time() - cpu) / _LEADERS_SHARE if self._leaders.plain else 0
+            self._leaders_due = began + max(_LEADERS_SECONDS, pause)
 
     def close(self) -> None:
         self._live.stop()

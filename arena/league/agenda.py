@@ -27,8 +27,11 @@ class Agenda(NamedTuple):
         return sum(self.plan.values()) * len(SEATINGS) - stored
 
 
-def settle_agenda(season: Season, writer: Writer, *, with_final: bool) -> Agenda:
-    """Go on to the next wave, or to the final, for as long as nothing before it is missing."""
+def settle_agenda(season: Season, writer: Writer, *, with_final: bool, frozen: bool) -> Agenda:
+    """Go on to the next wave, or to the final, for as long as nothing before it is missing.
+
+    A `frozen` league gives newcomers their opening, but chooses no wave by results.
+    """
     settings, entries, versions = season.settings, season.qualified, season.versions
     waves = history.waves(writer.read(), versions, settings.schedule)
 
@@ -49,7 +52,7 @@ def settle_agenda(season: Season, writer: Writer, *, with_final: bool) -> Agenda
         writer.set_schedule(settings, season.entries.values(), league.plan, open_ended=open_ended)
         if league.missing or not open_ended:
             return league
-        if not add(plans.next_wave(settings, entries, waves, lambda: load_results(writer.read()))):
+        if frozen or not add(plans.next_wave(settings, entries, waves, lambda: load_results(writer.read()))):
             break
     finals = final_plan(final, entries, league_ranks(writer.read()), season.secret) if final else {}
     writer.set_schedule(

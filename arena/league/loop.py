@@ -60,7 +60,7 @@ class Loop:
         self.waiting = 0
         """Matches that are asked for and not stored."""
         self.after_storing: Callable[[Run], None] | None = None
-        self._closed = False
+        self._closed = self._frozen = False
         self._requests: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._offers: deque[tuple[Entrant, Future[Entry]]] = deque()
         self._on_trial: dict[int, tuple[Entrant, Future[Entry]]] = {}
@@ -95,7 +95,7 @@ class Loop:
         self._requests.put(partial(self._remove, name))
 
     def close(self) -> None:
-        """No more bots will come, so the final may follow the league stage."""
+        """No more bots will come. What is asked for is played to its end, and then the final."""
         self._requests.put(self._close)
 
     def stop(self) -> None:
@@ -142,7 +142,9 @@ class Loop:
 
     def _replan(self) -> None:
         pending = self._offers or self._on_trial
-        agenda = settle_agenda(self.season, self._writer, with_final=self._closed and not pending)
+        agenda = settle_agenda(
+            self.season, self._writer, with_final=self._closed and not pending, frozen=self._frozen
+        )
         self.waiting = agenda.missing
         if agenda.missing:
             total = sum(agenda.plan.values()) * ALL_SEATINGS.bit_count()
@@ -215,7 +217,8 @@ class Loop:
         self._planners = []
 
     def _close(self) -> None:
-        self._closed, self._planners = True, []
+        self._closed = self._frozen = True
+        self._planners = []
 
     def _stop(self) -> None:
         raise _Stopped

@@ -233,14 +233,21 @@ def test_what_is_not_a_file_is_refused_without_waiting(tmp_path):
 
 
 @given(st.lists(st.tuples(st.integers(0, len(FULL)), st.text("\t\n :-,[]{}&*!|>'\"\\%?#<\0a1")), max_size=4))
-def test_a_mangled_file_is_read_or_refused_by_line(tmp_path_factory, edits):
+def test_a_mangled_file_keeps_its_untouched_lines_or_is_refused_by_line(tmp_path_factory, edits):
     text = FULL.replace("bots/ann", "sample:random")
     for at, typed in edits:
         text = text[:at] + typed + text[at + 1 :]
     path = tmp_path_factory.getbasetemp() / "mangled.yaml"
     path.write_text(text)
     try:
-        assert load_league(path).settings.repeats >= 1
+        league = load_league(path)
+        for lines, value, meant in (
+            ("seed: 2027\nrepeats: 7\nschedule: b", league.settings.repeats, 7),
+            ("\nrules:\n  target_score: 12\n  neg", league.settings.rules.target_score, 12),
+            ("\nlimits: {move_time: 500ms, ", league.settings.limits.move_time, 0.5),
+        ):
+            # An open quote or a block scalar takes the lines after it as text.
+            assert value == meant or lines not in text or set(text[: text.index(lines)]) & set("'\"|>")
     except InputError as error:
         assert all(re.match(rf"{re.escape(str(path))}:\d+: ", line) for line in str(error).split("\n"))
 

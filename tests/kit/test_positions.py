@@ -1,3 +1,5 @@
+import hashlib
+
 import pytest
 
 from arena.kit.positions import NAMES, awkward_positions
@@ -42,8 +44,6 @@ def test_no_position_breaks_the_leagues_rules():
         assert min(view.scores) >= 0 and max(view.scores) < 3 and view.round < 2
 
 
-def test_the_positions_are_the_same_every_time():
-    def requests():
-        return [Briefing(match, 0).request() for seat in awkward_positions(Rules()) for _, match in seat]
-
-    assert requests() == requests()
+def test_the_positions_are_the_same_in_every_process():
+    requests = [Briefing(match, 0).request() for seat in awkward_positions(Rules()) for _, match in seat]
+    assert hashlib.sha256(b"".join(requests)).hexdigest()[:16] == "3840797f200922d3"

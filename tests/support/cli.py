@@ -1,5 +1,6 @@
 """Running the real command."""
 
+import hashlib
 import json
 import subprocess
 import sys
@@ -42,3 +43,9 @@ def stored_matches(run):
     """How many a run has so far. It is quick enough to poll."""
     with open_run(run) as stored:
         return stored.progress.played
+
+
+def fingerprint(run):
+    """A hash of its export in the fields of format 1, to compare with what release 1 played."""
+    text = arena("export", run).stdout.replace('"stage":"league",', "")
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
