@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from arena.manni.match import Match
 from arena.manni.round import IllegalAction
 from arena.manni.rules import SEATS, Rules, winners
-from arena.protocol.briefing import Briefing, decision_at
+from arena.protocol.compact_briefing import CompactBriefing, decision_at
 from arena.sdk import Card, View
 from arena.sdk.encoding import OBSERVATION_SIZE, encode
 from arena.testing import view_to_text
@@ -48,7 +48,7 @@ def rendered(view: View, mode: str | None) -> str | None:
 class Episode:
     def __init__(self, rules: Rules, reward: Reward, rng: np.random.Generator) -> None:
         self.match = Match(rules, rng.bytes(32))
-        self._briefing = Briefing(self.match, 0)
+        self._briefing = CompactBriefing(self.match, 0)
         self._reward = reward
         self._view: View | None = None
 

@@ -54,6 +54,13 @@ class Round:
     def is_over(self) -> bool:
         return len(self.plays) == PLAYS_IN_ROUND
 
+    def is_first_decision(self) -> bool:
+        """Whether seat `turn` has had none in this round. A swap spares the later seats the exchange."""
+        if self.asking or self.exchanged_by is None or len(self.plays) > 2:
+            return self.asking
+        first = LEFT_OF[self.dealer]
+        return (self.turn - first) % 3 > (self.exchanged_by - first) % 3
+
     def exchange(self, swap: bool) -> None:
         """Keep the hand or swap it for the manni. A swap ends the asking; the dealer is asked last."""
         if not self.asking:

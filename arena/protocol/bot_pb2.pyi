@@ -162,12 +162,14 @@ class Param(_message.Message):
     def __init__(self, text: _Optional[str] = ..., integer: _Optional[int] = ..., number: _Optional[float] = ..., flag: _Optional[bool] = ...) -> None: ...
 
 class HelloResponse(_message.Message):
-    __slots__ = ("max_batch", "max_open_matches")
+    __slots__ = ("max_batch", "max_open_matches", "compact")
     MAX_BATCH_FIELD_NUMBER: _ClassVar[int]
     MAX_OPEN_MATCHES_FIELD_NUMBER: _ClassVar[int]
+    COMPACT_FIELD_NUMBER: _ClassVar[int]
     max_batch: int
     max_open_matches: int
-    def __init__(self, max_batch: _Optional[int] = ..., max_open_matches: _Optional[int] = ...) -> None: ...
+    compact: bool
+    def __init__(self, max_batch: _Optional[int] = ..., max_open_matches: _Optional[int] = ..., compact: _Optional[bool] = ...) -> None: ...
 
 class Rules(_message.Message):
     __slots__ = ("target_score", "negative_scores", "max_rounds")
@@ -194,12 +196,14 @@ class Limits(_message.Message):
     def __init__(self, move_time_ms: _Optional[int] = ..., start_time_ms: _Optional[int] = ..., memory_bytes: _Optional[int] = ..., processes: _Optional[int] = ..., max_faults: _Optional[int] = ...) -> None: ...
 
 class DecideRequest(_message.Message):
-    __slots__ = ("decisions", "ended_matches")
+    __slots__ = ("decisions", "ended_matches", "compact_decisions")
     DECISIONS_FIELD_NUMBER: _ClassVar[int]
     ENDED_MATCHES_FIELD_NUMBER: _ClassVar[int]
+    COMPACT_DECISIONS_FIELD_NUMBER: _ClassVar[int]
     decisions: _containers.RepeatedCompositeFieldContainer[Decision]
     ended_matches: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, decisions: _Optional[_Iterable[_Union[Decision, _Mapping]]] = ..., ended_matches: _Optional[_Iterable[str]] = ...) -> None: ...
+    compact_decisions: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, decisions: _Optional[_Iterable[_Union[Decision, _Mapping]]] = ..., ended_matches: _Optional[_Iterable[str]] = ..., compact_decisions: _Optional[_Iterable[bytes]] = ...) -> None: ...
 
 class DecideResponse(_message.Message):
     __slots__ = ("actions",)

@@ -1,4 +1,4 @@
-"""What a seat is told: the one place where the true state becomes a `Decision`.
+"""What a seat is told: here the true state becomes a `Decision`.
 
 A decision is joined from ready-made pieces of protobuf wire format, since filling in a generated
 message for each card costs more than all the rest of the referee. Protobuf allows fields in any
@@ -10,14 +10,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from arena.manni import chance
-from arena.manni.cards import DECK, SUITS
+from arena.manni.cards import DECK
 from arena.manni.chance import EXCHANGE_PLY, SEED_BYTES
 from arena.manni.match import Match
 from arena.manni.round import Round
 from arena.manni.rules import HAND_SIZE, SEATS, BySeat
 from arena.protocol import bot_pb2 as pb
-
-SUIT_NUMBERS = {suit: number for number, suit in enumerate(SUITS, start=pb.SUIT_CLUBS)}
+from arena.protocol.compact import SUIT_NUMBERS
 
 
 def _tag(field: int, wire_type: int = 2) -> bytes:
@@ -74,21 +73,6 @@ def _summary(played: Round) -> bytes:
         [_SUMMARY_PLAY[s][card] for s, card in zip(played.players, played.plays, strict=True)]
     )
     return _PREVIOUS[len(summary)] + summary
-
-
-def decision_at(now: Round, seat: int, scores: BySeat) -> pb.Decision:
-    """What any seat knows of a round that is not the referee's: no key, seed or previous round."""
-    hand, legal = now.hands[seat], now.legal if seat == now.turn else b""
-    pieces = [
-        _scores(scores),
-        _stage(now.number, now.dealer, SUIT_NUMBERS[now.trump], now.asking, now.exchanged_by),
-        _DISCARDS + now.out_of_play if now.exchanged_by == seat else b"",
-        _HAND[len(hand)] + hand + _LEGAL[len(legal)] + legal + _TRICKS + bytes(now.tricks),
-        *[_PLAY[player][card] for player, card in zip(now.players, now.plays, strict=True)],
-    ]
-    decision = pb.Decision.FromString(b"".join(pieces))
-    decision.seat = seat
-    return decision
 
 
 def ended(match_keys: Iterable[str]) -> bytes:
@@ -178,6 +162,4 @@ class Briefing:
 
     def _opening(self, now: Round, seat: int) -> bytes:
         """The head for the exchange or the first trick, one of which is a seat's first decision."""
-        taker, first = now.exchanged_by, now.dealer + 1
-        never_asked = taker is not None and (seat - first) % 3 > (taker - first) % 3
-        return self._head(now, seat) + (self._previous if now.asking or never_asked else b"")
+        return self._head(now, seat) + (self._previous if now.is_first_decision() else b"")

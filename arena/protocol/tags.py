@@ -8,8 +8,6 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from arena.protocol import bot_pb2 as pb
-
 _MOMENT = r" round ([0-9]{1,9}) (?:exchange|trick ([0-9]{1,2}))\] ?"
 _TAG = re.compile(rf"(?m)^\[(?:trial|(?:match )?[0-9a-f]{{16}}){_MOMENT}")
 _KEY = re.compile(rb"(?m)^\[([0-9a-f]{16})(?= round )")
@@ -23,9 +21,9 @@ class Printed(NamedTuple):
     text: str
 
 
-def tag(decision: pb.Decision) -> str:
-    moment = "exchange" if decision.phase == pb.PHASE_EXCHANGE else f"trick {len(decision.plays) // 3 + 1}"
-    return f"[{decision.match_key} round {decision.round + 1} {moment}] "
+def tag(match_key: str, round_number: int, ply: int | None) -> str:
+    moment = "exchange" if ply is None else f"trick {ply // 3 + 1}"
+    return f"[{match_key} round {round_number + 1} {moment}] "
 
 
 def untagged(output: str) -> str:

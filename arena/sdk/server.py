@@ -11,6 +11,7 @@ from arena.manni.cards import CARDS
 from arena.manni.rules import Rules
 from arena.protocol import ADDRESS_VARIABLE, MAX_REPLY_BYTES, SERVICE
 from arena.protocol import bot_pb2 as pb
+from arena.protocol.compact import BETWEEN, PHASE, compacted
 from arena.protocol.params import unpacked_params
 from arena.sdk.bot import BatchBot, Bot, checked_answers, checked_card, checked_swap
 from arena.sdk.printing import Tagger
@@ -34,7 +35,7 @@ _KEEP = _reply(pb.Action(exchange=False))
 class Service:
     def __init__(self, make_bot: Callable[[], Bot]) -> None:
         self._make_bot = make_bot
-        self._bots: dict[str, Bot] = {}
+        self._bots: dict[bytes, Bot] = {}
         self._rules = Rules()
         self._params = NO_PARAMS
         self._batch_bot: BatchBot | None = None
@@ -48,26 +49,26 @@ class Service:
         rules = request.rules
         self._params = MappingProxyType(unpacked_params(request.params))
         self._rules = Rules(rules.target_score, rules.negative_scores, rules.max_rounds)
-        return pb.HelloResponse().SerializeToString()
+        return pb.HelloResponse(compact=True).SerializeToString()
 
     def decide(self, message: bytes) -> bytes:
         request = pb.DecideRequest.FromString(message)
-        if self._batch_bot is not None and (reply := self._decide_together(self._batch_bot, request)):
+        decisions = request.compact_decisions[:] or list(map(compacted, request.decisions))
+        if self._batch_bot is not None and (reply := self._decide_together(self._batch_bot, decisions)):
             return reply
         bots, rules, params, playing = self._bots, self._rules, self._params, pb.PHASE_PLAY
         tagger = self.tagger
-        for key in request.ended_matches:
-            bots.pop(key, None)
+        for ended in request.ended_matches:
+            bots.pop(ended.encode(), None)
         replies = []
         room = MAX_REPLY_BYTES // 2  # for whole tracebacks: a large batch of them must not overflow the reply
-        for decision in request.decisions[:]:
-            tagger.decision = decision
+        for decision in decisions:
+            tagger.view = view = View(decision, rules, params)
             try:
-                bot = bots.get(decision.match_key)
+                bot = bots.get(key := decision.rpartition(BETWEEN)[2])
                 if bot is None:
-                    bot = self._bot_for(decision.match_key)
-                view = View(decision, rules, params)
-                if decision.phase == playing:
+                    bot = self._bot_for(key)
+                if decision[PHASE] == playing:
                     replies.append(_PLAYED[checked_card(bot.play(view))])
                 else:
                     replies.append(_SWAP if checked_swap(bot.exchange(view)) else _KEEP)
@@ -79,10 +80,10 @@ class Service:
                 most = _TRACEBACK_CHARACTERS if room > 0 else _SHORT_TRACEBACK_CHARACTERS
                 replies.append(_reply(pb.Action(failure=_failure(error, most))))
                 room -= len(replies[-1])
-        tagger.decision = None
+        tagger.view = None
         return b"".join(replies)
 
-    def _bot_for(self, match_key: str) -> Bot:
+    def _bot_for(self, match_key: bytes) -> Bot:
         if self._batch_bot is not None:
             return self._batch_bot
         bot = self._make_bot()
@@ -92,9 +93,9 @@ class Service:
             self._bots[match_key] = bot
         return bot
 
-    def _decide_together(self, bot: BatchBot, request: pb.DecideRequest) -> bytes | None:
+    def _decide_together(self, bot: BatchBot, decisions: list[bytes]) -> bytes | None:
         """`None` if the decisions are to be asked singly, so that a failure falls only on its own."""
-        views = [View(decision, self._rules, self._params) for decision in request.decisions[:]]
+        views = [View(decision, self._rules, self._params) for decision in decisions]
         if len(views) == 1:
             return None
         try:

@@ -6,7 +6,7 @@ from zlib import crc32
 from arena.manni.cards import CARDS, Card, Suit, cards_of, spelt
 from arena.manni.round import IllegalAction, Round
 from arena.manni.rules import Rules, winning_position
-from arena.protocol.briefing import decision_at
+from arena.protocol.compact_briefing import decision_at
 from arena.sdk.view import ALL_CARDS, PLAYS, Play, View, under_params
 
 _card = CARDS.__getitem__
@@ -126,9 +126,8 @@ class Table:
         ):
             return under_params(origin, origin.params)  # a copy, whose `rng` is unused
         first, second, third = origin.scores
-        decision = decision_at(state, state.turn, (first, second, third))
-        decision.match_key = origin.match_key
-        decision.seed = crc32(state.hands[state.turn] + state.plays, origin.seed)
+        seed = crc32(state.hands[state.turn] + state.plays, origin.seed)
+        decision = decision_at(state, state.turn, (first, second, third), seed, origin.match_key)
         return View(decision, origin.rules, origin.params)
 
     def copy(self) -> "Table":

@@ -8,7 +8,6 @@ import selectors
 import socket
 import struct
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import NoReturn, TypeAlias
 
 from hpack import Decoder, Encoder, NeverIndexedHeaderTuple
@@ -41,13 +40,15 @@ _RESPONSE = _headers((":status", "200"), ("content-type", "application/grpc"))
 _OK, _UNIMPLEMENTED = (_headers(("grpc-status", code)) for code in ("0", "12"))
 
 
-@dataclass(slots=True)
-class _Call:
-    window: int
-    path: str = ""
-    request: bytearray = field(default_factory=bytearray)
-    is_asked: bool = False
-    unsent: bytes = b""
+class _Call:  # not a dataclass, whose module would add a tenth to every bot's start
+    __slots__ = ("is_asked", "path", "request", "unsent", "window")
+
+    def __init__(self, window: int) -> None:
+        self.window = window
+        self.path = ""
+        self.request = bytearray()
+        self.is_asked = False
+        self.unsent = b""
 
 
 class _Connection:

@@ -1,13 +1,36 @@
 """What a seat knows when it must decide."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from random import Random
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
 from arena.manni.cards import CARDS, DECK, SUITS, Card, Suit, spelt
-from arena.manni.rules import SEATS, Rules, winning_position
+from arena.manni.rules import PLAYS_IN_ROUND, SEATS, Rules, winning_position
 from arena.protocol import bot_pb2 as pb
+from arena.protocol.compact import (
+    BETWEEN,
+    CARDS_PLAYED,
+    DEALER,
+    DISCARDS,
+    HAND,
+    HEAD,
+    MATCH_KEY,
+    NOBODY,
+    PARTS,
+    PHASE,
+    PLAYERS,
+    PREVIOUS,
+    ROUND,
+    SCORES,
+    SEAT,
+    SEED,
+    TAKER,
+    TRICKS,
+    TRUMP,
+    compacted,
+)
 
 
 class Play(NamedTuple):
@@ -41,14 +64,17 @@ class View:
 
     __slots__ = ("_decision", "_hand", "_legal", "_params", "_plays", "_rng", "_rules")
 
-    def __init__(self, decision: pb.Decision, rules: Rules, params: ParamValues = NO_PARAMS) -> None:
-        self._decision = decision
+    def __init__(self, decision: pb.Decision | bytes, rules: Rules, params: ParamValues = NO_PARAMS) -> None:
+        self._decision = decision if isinstance(decision, bytes) else compacted(decision)
         self._rules = rules
         self._params = params
         self._hand: tuple[Card, ...] | None = None
         self._legal: tuple[Card, ...] | None = None
         self._plays: tuple[Play, ...] | None = None
         self._rng: Random | None = None
+
+    def _parts(self) -> list[bytes]:
+        return self._decision[PARTS:].split(BETWEEN)
 
     def __repr__(self) -> str:
         trick = " ".join(str(card) for _, card in self.trick) or "none"
@@ -65,87 +91,89 @@ class View:
         return hash((self.seed, self.hand))
 
     def __reduce__(self) -> tuple[object, ...]:
-        # The generated messages can't be pickled, as their module doesn't go by its name in the .proto.
-        return _unpickled, (self._decision.SerializeToString(), self._rules, dict(self._params))
+        return _unpickled, (self._decision, self._rules, dict(self._params))
 
     @property
     def seat(self) -> int:
         """This bot's seat: 0, 1 or 2. Play passes from seat `s` to seat `(s + 1) % 3`."""
-        return self._decision.seat
+        return self._decision[SEAT]
 
     @property
     def in_exchange(self) -> bool:
         """Whether the question is to keep or swap, rather than which card to play."""
-        return self._decision.phase == pb.PHASE_EXCHANGE
+        return self._decision[PHASE] == pb.PHASE_EXCHANGE
 
     @property
     def hand(self) -> tuple[Card, ...]:
         """The cards held, lowest first."""
         if self._hand is None:
-            self._hand = tuple(map(_card, self._decision.hand[:]))
+            self._hand = tuple(map(_card, self._parts()[HAND]))
         return self._hand
 
     @property
     def legal(self) -> tuple[Card, ...]:
         """The cards that may be played now, lowest first. Empty in the exchange."""
         if self._legal is None:
-            self._legal = tuple(map(_card, self._decision.legal[:]))
+            decision = self._decision
+            self._legal = _cards(decision[PARTS : decision.index(BETWEEN, PARTS)])
         return self._legal
 
     @property
     def trump(self) -> Suit:
-        return SUITS[self._decision.trump - pb.SUIT_CLUBS]
+        return SUITS[self._decision[TRUMP] - pb.SUIT_CLUBS]
 
     @property
     def plays(self) -> tuple[Play, ...]:
         """This round's `(seat, card)` pairs so far, in order."""
         if self._plays is None:
-            self._plays = _unpacked(self._decision.plays[:])
+            parts = self._parts()
+            self._plays = _unpacked(parts[PLAYERS], parts[CARDS_PLAYED])
         return self._plays
 
     @property
     def trick(self) -> tuple[Play, ...]:
         """The `(seat, card)` pairs of the open trick. Empty when this seat leads."""
-        plays = self._decision.plays
-        return _unpacked(plays[len(plays) // 3 * 3 :])
+        parts = self._parts()
+        led = len(parts[PLAYERS]) // 3 * 3
+        return _unpacked(parts[PLAYERS][led:], parts[CARDS_PLAYED][led:])
 
     @property
     def tricks(self) -> tuple[int, ...]:
         """The tricks won so far this round, by seat."""
-        return tuple(self._decision.tricks[:])
+        return tuple(self._decision[TRICKS])
 
     @property
     def scores(self) -> tuple[int, ...]:
         """The scores before this round, by seat."""
-        return tuple(self._decision.scores[:])
+        return HEAD.unpack_from(self._decision)[SCORES]
 
     @property
     def round(self) -> int:
         """The round's number in the match, from 0."""
-        return self._decision.round
+        return int(HEAD.unpack_from(self._decision)[ROUND])
 
     @property
     def dealer(self) -> int:
-        return self._decision.dealer
+        return self._decision[DEALER]
 
     @property
     def exchanged_by(self) -> int | None:
         """The seat that took the manni, if one has."""
-        return _taker(self._decision)
+        return _taker(self._decision[TAKER])
 
     @property
     def discards(self) -> tuple[Card, ...]:
         """The hand that this seat gave up, if it took the manni."""
-        return tuple(map(_card, self._decision.discards[:]))
+        return tuple(map(_card, self._parts()[DISCARDS]))
 
     @property
     def previous_round(self) -> RoundSummary | None:
         """The round before, in this seat's first decision of a round. Otherwise `None`."""
-        if not self._decision.HasField("previous_round"):
+        if not (last := self._parts()[PREVIOUS]):
             return None
-        last = self._decision.previous_round
-        trump = SUITS[last.trump - pb.SUIT_CLUBS]
-        return RoundSummary(last.dealer, trump, _taker(last), _unpacked(last.plays[:]), tuple(last.tricks))
+        dealer, trump, taker, *tricks = last[:6]
+        plays = _unpacked(last[6 + PLAYS_IN_ROUND :], last[6 : 6 + PLAYS_IN_ROUND])
+        return RoundSummary(dealer, SUITS[trump - pb.SUIT_CLUBS], _taker(taker), plays, tuple(tricks))
 
     @property
     def rules(self) -> Rules:
@@ -159,18 +187,18 @@ class View:
     @property
     def match_key(self) -> str:
         """The same in all of this seat's decisions in a match. It has no other meaning."""
-        return self._decision.match_key
+        return self._parts()[MATCH_KEY].decode()
 
     @property
     def seed(self) -> int:
         """A random number for this decision, for generators other than `rng`."""
-        return self._decision.seed
+        return int.from_bytes(self._decision[SEED], "little")
 
     @property
     def rng(self) -> Random:
         """Random numbers seeded for this decision. A bot that uses no others can be reproduced."""
         if self._rng is None:
-            self._rng = Random(self._decision.seed)
+            self._rng = Random(self.seed)
         return self._rng
 
     @property
@@ -181,7 +209,8 @@ class View:
 
     def would_win(self, card: Card) -> bool:
         """Whether `card` beats all of the open trick. A seat that plays later may still beat it."""
-        cards = _numbers(self.trick) + bytes([card])
+        played = self._parts()[CARDS_PLAYED]
+        cards = played[len(played) // 3 * 3 :] + bytes([card])
         return winning_position(cards, self.trump) == len(cards) - 1
 
     @property
@@ -190,8 +219,8 @@ class View:
 
         The opponents hold all but twelve of them, or all of them if this seat took the manni.
         """
-        decision = self._decision
-        seen = bytes(decision.hand[:] + decision.discards[:]) + _numbers(self.plays)
+        parts = self._parts()
+        seen = parts[HAND] + parts[DISCARDS] + parts[CARDS_PLAYED]
         return tuple(map(_card, ALL_CARDS.translate(None, seen)))
 
     @property
@@ -208,7 +237,7 @@ class View:
 
 
 def _unpickled(decision: bytes, rules: Rules, params: ParamValues = NO_PARAMS) -> View:
-    return View(pb.Decision.FromString(decision), rules, MappingProxyType(params))
+    return View(decision, rules, MappingProxyType(params))
 
 
 def under_params(view: View, params: ParamValues) -> View:
@@ -220,9 +249,14 @@ def _numbers(plays: tuple[Play, ...]) -> bytes:
     return bytes([card for _, card in plays])
 
 
-def _unpacked(plays: list[pb.Play]) -> tuple[Play, ...]:
-    return tuple([PLAYS[play.seat][play.card] for play in plays])
+@lru_cache(maxsize=4096)
+def _cards(numbers: bytes) -> tuple[Card, ...]:
+    return tuple(map(_card, numbers))
 
 
-def _taker(message: pb.Decision | pb.RoundSummary) -> int | None:
-    return message.exchanged_by if message.HasField("exchanged_by") else None
+def _unpacked(seats: bytes, cards: bytes) -> tuple[Play, ...]:
+    return tuple([PLAYS[seat][card] for seat, card in zip(seats, cards, strict=True)])
+
+
+def _taker(seat: int) -> int | None:
+    return None if seat == NOBODY else seat

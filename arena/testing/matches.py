@@ -8,7 +8,7 @@ from arena.manni import chance
 from arena.manni.match import Match
 from arena.manni.round import IllegalAction
 from arena.manni.rules import Rules, winners
-from arena.protocol.briefing import Briefing
+from arena.protocol.compact_briefing import CompactBriefing
 from arena.sdk import Bot, View
 from arena.sdk.bot import answer_of
 from arena.sdk.view import NO_PARAMS
@@ -66,7 +66,7 @@ def _play(bots: Bots, rules: Rules, key: bytes, seating: int) -> MatchResult:
     places = chance.SEATINGS[seating]
     players = [bots[place]() for place in places]
     match = Match(rules, key)
-    briefing = Briefing(match, seating)
+    briefing = CompactBriefing(match, seating)
     while not match.is_over:
         bot, params = players[match.round.turn], NO_PARAMS
         if isinstance(bot, Configured):  # so that an error names the bot itself, and its note has the params

@@ -10,6 +10,8 @@ from arena.manni.match import Match
 from arena.manni.rules import Rules
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.briefing import Briefing, ended
+from arena.protocol.compact import compacted
+from arena.protocol.compact_briefing import CompactBriefing
 from tests.support.runs import random_action
 
 
@@ -45,10 +47,11 @@ def plainly_built(match, first_of_round):
 @given(st.binary(max_size=8))
 def test_decisions_equal_those_of_the_generated_messages(key):
     match, rng, asked = Match(Rules(max_rounds=4), key), Random(key), set()
-    briefing = Briefing(match, 4)
+    briefing, compact = Briefing(match, 4), CompactBriefing(match, 4)
     while not match.is_over:
         turn = match.round.number, match.round.turn
         assert briefing.decision() == plainly_built(match, turn not in asked)
+        assert compact.decision() == compacted(briefing.decision()) == CompactBriefing(match, 4).decision()
         asked.add(turn)
         match.act(random_action(match.round, rng))
 
@@ -78,6 +81,7 @@ def test_redealing_hidden_cards_leaves_a_seats_bytes_unchanged():
             other = redealt(match, rng)
             changed += other.round.hands != match.round.hands
             assert Briefing(other, 0).request() == briefing.request()
+            assert CompactBriefing(other, 0).decision() == CompactBriefing(match, 0).decision()
             match.act(random_action(match.round, rng))
     assert changed > 1000
 
@@ -87,3 +91,27 @@ def test_requests_join_into_one_batch():
     batch = pb.DecideRequest.FromString(b"".join(each.request() for each in briefings) + ended(["old"]))
     assert list(batch.decisions) == [each.decision() for each in briefings]
     assert batch.ended_matches == ["old"]
+
+
+def test_the_compact_form_is_as_the_proto_describes_it():
+    last = pb.RoundSummary(dealer=2, trump=3, tricks=[3, 4, 5], plays=[pb.Play(seat=1, card=12)] * 36)
+    decision = pb.Decision(
+        match_key="ké",
+        phase=2,
+        seat=1,
+        round=258,
+        dealer=2,
+        trump=4,
+        seed=7,
+        scores=[1, -1, 0],
+        exchanged_by=1,
+        discards=[20],
+        hand=[13, 14],
+        legal=[14],
+        plays=[pb.Play(seat=0, card=58)],
+        tricks=[0, 1, 2],
+        previous_round=last,
+    )
+    fixed = bytes.fromhex("02 01 02 04 01  02010000  01000000 ffffffff 00000000  000102  07000000")
+    parts = bytes.fromhex(f"0e ff 0d0e ff 3a ff 00 ff 14 ff 020303 030405 {'0c' * 36} {'01' * 36} ff")
+    assert compacted(decision) == fixed + parts + "ké".encode()

@@ -2,7 +2,6 @@ import re
 
 import pytest
 
-from arena.protocol import bot_pb2 as pb
 from arena.sdk import Rules, View
 from arena.store.run import open_run
 from arena.testing import load_table, load_view
@@ -24,7 +23,7 @@ class Telltale(Bot):
 
     def tell(self, view):
         if {condition}:
-            raise ValueError("sent " + view._decision.SerializeToString().hex())
+            raise ValueError("sent " + view._decision.hex())
 
 serve(Telltale)
 """
@@ -58,7 +57,7 @@ def test_the_view_of_a_fault_is_the_one_that_the_bot_was_sent(run):
     faulted = set()
     for record in records:
         for fault in record.faults:
-            sent = pb.Decision.FromString(bytes.fromhex(re.findall(r"sent ([0-9a-f]+)", fault.output)[-1]))
+            sent = bytes.fromhex(re.findall(r"sent ([0-9a-f]+)", fault.output)[-1])
             view = load_view(str(run), record.id[:10], round=fault.round, ply=fault.ply, seat=fault.seat)
             assert view == View(sent, RULES)
             faulted.add(record.seats[fault.seat])

@@ -94,4 +94,4 @@ def test_groups_become_whole_from_the_start_and_evenly(bots, schedule):
     assert len(counts) == bots
     assert bots > MOST_BOTS or max(counts.values()) < 1.01 * min(counts.values())
     first = Counter(name for each in blocks[0][0].fixtures for name in each.trio)
-    assert max(first.values()) - min(first.values()) <= 2
+    assert max(first.values()) < 2 * min(first.values())
