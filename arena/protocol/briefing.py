@@ -17,6 +17,7 @@ from arena.manni.round import Round
 from arena.manni.rules import HAND_SIZE, SEATS, BySeat
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.compact import SUIT_NUMBERS
+from arena.protocol.compact_briefing import CompactBriefing
 
 
 def _tag(field: int, wire_type: int = 2) -> bytes:
@@ -92,12 +93,14 @@ class Briefing:
         "_round",
         "_seeds",
         "_tricks",
+        "compact",
         "match",
         "match_keys",
     )
 
     def __init__(self, match: Match, seating: int) -> None:
         self.match = match
+        self.compact = CompactBriefing(match, seating)
         self.match_keys = [chance.match_key(match.key, seating, seat) for seat in SEATS]
         self._identities = [
             pb.Decision(match_key=self.match_keys[seat], seat=seat).SerializeToString() for seat in SEATS

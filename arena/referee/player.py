@@ -61,7 +61,11 @@ class Player:
         client, began = self.client, time.perf_counter()
         if failure := self.prepare():
             return tables[0].fault(failure)
-        request = b"".join([table.briefing.request() for table in tables])
+        if client.wishes.compact:
+            decisions = [table.briefing.compact.decision() for table in tables]
+            request = pb.DecideRequest(compact_decisions=decisions).SerializeToString()
+        else:
+            request = b"".join([table.briefing.request() for table in tables])
         if self._ended:
             request += ended(self._ended)
             self._ended.clear()
