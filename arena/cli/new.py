@@ -9,6 +9,9 @@ class Language(StrEnum):
     PYTHON = "python"
     NODE = "node"
     CPP = "cpp"
+    GO = "go"
+    JAVA = "java"
+    RUST = "rust"
 
 
 def command(

@@ -11,7 +11,14 @@ from arena.typed.spelling import shown
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
-BUILD_STEPS = {"python": "", "node": "npm install", "cpp": "make"}
+BUILD_STEPS = {
+    "python": "",
+    "node": "npm install",
+    "cpp": "make",
+    "go": "go build -buildvcs=false -o bot .",
+    "java": "javac -encoding UTF-8 -d build Server.java",
+    "rust": "cargo build --release --offline",
+}
 """By language: the command that builds a new bot, from its folder."""
 
 

@@ -1,0 +1,68 @@
+import java.util.List;
+import java.util.Map;
+
+/** All that a seat knows when it must decide. bot.proto has more on each field. */
+record View(
+    String matchKey, // the same all through a match
+    boolean inExchange, // whether to answer with Action.exchange, and not with Action.play
+    int seat, // 0, 1 or 2; play passes to (seat + 1) % 3
+    int round, // from 0
+    int dealer, // a seat
+    int trump, // as Card.suit()
+    List<Integer> scores, // before this round, by seat
+    int exchangedBy, // a seat, or NOBODY
+    List<Card> discards, // the hand that this seat gave up, if it swapped
+    List<Card> hand, // lowest first
+    List<Card> legal, // those that may be played now, lowest first
+    List<Played> plays, // this round's, in order
+    List<Integer> tricks, // won in this round, by seat
+    long seed, // draw all random numbers from this, and matches can be reproduced
+    Summary previousRound, // in a seat's first decision of a round; otherwise null
+    Rules rules, // the league's
+    Params params) { // settings from the league file or from `arena tune`; often empty
+
+  static final int NOBODY = -1;
+
+  /** The cards on the table. Empty when this seat leads. */
+  List<Played> trick() {
+    return plays.subList(plays.size() / 3 * 3, plays.size());
+  }
+
+  /** Prints a line that `arena replay` shows at this decision. */
+  void log(Object text) {
+    String moment = inExchange ? "exchange" : "trick " + (plays.size() / 3 + 1);
+    System.out.println("[" + matchKey + " round " + (round + 1) + " " + moment + "] " + text);
+  }
+
+  record Played(int seat, Card card) {}
+
+  record Summary(int dealer, int trump, int exchangedBy, List<Played> plays, List<Integer> tricks) {}
+
+  record Rules(int targetScore, boolean negativeScores, int maxRounds) {}
+
+  /** Each method gives the fallback for a name that is not set, and throws for a value of another kind. */
+  record Params(Map<String, Object> values) {
+    long integer(String name, long fallback) {
+      return get(name, Long.class, fallback);
+    }
+
+    double number(String name, double fallback) {
+      return get(name, Number.class, fallback).doubleValue();
+    }
+
+    boolean flag(String name, boolean fallback) {
+      return get(name, Boolean.class, fallback);
+    }
+
+    String text(String name, String fallback) {
+      return get(name, String.class, fallback);
+    }
+
+    private <T> T get(String name, Class<T> kind, T fallback) {
+      Object value = values.getOrDefault(name, fallback);
+      if (value == null || kind.isInstance(value)) return kind.cast(value);
+      throw new IllegalArgumentException(
+          "The param " + name + " is " + value + ", but must be a " + kind.getSimpleName());
+    }
+  }
+}

@@ -1,0 +1,2 @@
+# How Arena builds and starts the bot: from this folder, without a shell.
+command: [./target/release/bot]
