@@ -1,4 +1,5 @@
 import sys
+from collections import Counter
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,12 +14,16 @@ if TYPE_CHECKING:
     from arena.kit.compare import Comparison, Question
 
 Format = StrEnum("Format", ["text", "json"])
+_FIELD = "sample:counter"
 
 
 def command(
     new: Annotated[str, typer.Argument(metavar="NEW", help="A .py file, a folder, a zip or sample:NAME.")],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to measure it against.")],
-    field: Annotated[str, typer.Option(metavar="BOT", help="The bot in the third seat.")] = "sample:counter",
+    field: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BOT", help=f"The third bot. Several take turns. [default: {_FIELD}]"),
+    ] = None,
     margin: Annotated[
         float, typer.Option(metavar="POINTS", help="Bots within this many points a round are equal.")
     ] = 0.05,
@@ -37,7 +42,7 @@ def command(
     from arena.cli.progress import watching
     from arena.config.bot_paths import locate
     from arena.config.league_file import load_league
-    from arena.kit.compare import ROLES, Question, compare
+    from arena.kit.compare import Question, compare, roles
     from arena.manni.chance import SEATINGS
     from arena.manni.rules import HAND_SIZE
     from arena.model.settings import Settings
@@ -46,10 +51,13 @@ def command(
 
     if not 0 <= margin < HAND_SIZE:
         raise InputError(f"--margin is {margin:g}, but must be 0 or more and under {HAND_SIZE}. Try 0.05.")
-    specs = dict(zip(ROLES, (new, old, field), strict=True))
+    fields = field or [_FIELD]
+    if max_matches < (fewest := len(SEATINGS) * len(fields)):
+        raise InputError(f"--max-matches is {max_matches}, but a group with each --field takes {fewest}.")
+    specs = dict(zip(roles(len(fields)), (new, old, *fields), strict=True))
     sources = {role: locate(spec, Path()) for role, spec in specs.items()}
     labels = {role: f"{spec} ({role})" for role, spec in specs.items()}
-    settings = load_league(league).settings if league else Settings("compare")
+    settings = load_league(league, needs_bots=False).settings if league else Settings("compare")
     if league and not no_sandbox:
         require_hidden([league])
     settings = replace(settings, repeats=max_matches // len(SEATINGS))
@@ -58,21 +66,36 @@ def command(
         comparison = compare(question, pool, watcher)
     for role, count in comparison.faults.items():
         warning = f"{labels[role]} made {counted(count, 'fault')}, and the referee's moves for it count."
+        if forfeits := comparison.forfeits[role]:
+            warning += f" A forfeit counts as a match without a trick, and it made {forfeits:,}."
         print(printable(warning), file=sys.stderr)
     print(_json(question, comparison) if format is Format.json else _text(question, comparison))
+    if not comparison.finished:
+        raise typer.Exit(130)
 
 
 def _json(question: "Question", comparison: "Comparison") -> str:
     import json
 
-    lead = comparison.lead
+    def by_role(counts: Counter[str]) -> dict[str, int]:
+        return {
+            "new": counts["new"],
+            "old": counts["old"],
+            "field": sum(counts[role] for role in question.fields),
+        }
+
+    points, wins = comparison.duel.points, comparison.duel.wins
     answer = {
         "verdict": comparison.verdict,
-        "difference": lead.difference,
-        "ci": lead.interval,
-        "matches": lead.matches,
+        "difference": points.difference,
+        "ci": points.interval,
+        "matches": points.matches,
         "margin": question.margin,
-        "faults": {role: comparison.faults[role] for role in question.sources},
+        "faults": by_role(comparison.faults),
+        "forfeits": by_role(comparison.forfeits),
+        "win_rate_difference": wins.difference,
+        "win_rate_ci": wins.interval,
+        "finished": comparison.finished,
     }
     return json.dumps(answer, allow_nan=False)
 
@@ -80,14 +103,16 @@ def _json(question: "Question", comparison: "Comparison") -> str:
 def _text(question: "Question", comparison: "Comparison") -> str:
     from arena.kit.compare import figures
 
-    new, old, field = map(printable, question.labels.values())
+    new, old, *fields = map(printable, question.labels.values())
     verdicts = {
         "better": f"{new} is better than {old}.",
         "worse": f"{new} is worse than {old}.",
         "equal": f"{new} and {old} are equal, to within {question.margin:g} points a round.",
         "undecided": f"Undecided between {new} and {old}. Raise --max-matches or --margin.",
     }
-    return (
-        f"{verdicts[comparison.verdict]}\nNew less old: {figures(comparison.lead)}\n"
-        f"Played: {comparison.lead.matches:,} matches with {field}"
-    )
+    unfinished = f"Unfinished: stopped before a verdict between {new} and {old}."
+    points, wins = comparison.duel.points, comparison.duel.wins
+    lines = [verdicts[comparison.verdict] if comparison.finished else unfinished]
+    if points.groups:
+        lines += [f"New less old: {figures(points)}", f"In win rate:  {figures(wins, 'of matches', '+z.1%')}"]
+    return "\n".join([*lines, f"Played: {points.matches:,} matches with {', '.join(fields)}"])

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
@@ -17,33 +19,32 @@ from arena.model.entry import Entry
 from arena.model.settings import Settings
 from arena.model.watcher import Watcher
 from arena.referee.explain import explain_fault
-from arena.standings.sequential import ANYTHING, Lead, Verdict
+from arena.standings.sequential import Duel, Lead, Verdict
+from arena.store.results import results_of
 from arena.text import printable, printable_lines
 from arena.workers.dispatch import play_schedule
 from arena.workers.pool import Workers
+from arena.workers.shift_planner import ALL_SEATINGS
 
-ROLES = ("new", "old", "field")
-"""The bots play under these names, so their own may be the same."""
-
-_FIRST_WAVE = 16
-"""Groups. Each wave starts every bot six times, and this many settle a hopeless or an identical pair."""
-_LINE_GROWTH = 1.25
+NEW, OLD, FIELD = "new", "old", "field"
+"""The bots play under the names of their roles, so their own may be the same."""
 
 
 @dataclass
 class Comparison:
-    """Only the groups up to the verdict count, however many more the workers had finished."""
-
     verdict: Verdict = "undecided"
-    lead: Lead = field(default_factory=Lead)
+    duel: Duel = field(default_factory=Duel)
     faults: Counter[str] = field(default_factory=Counter)
     """By role."""
+    forfeits: Counter[str] = field(default_factory=Counter)
+    finished: bool = True
+    """False if the user stopped it."""
 
 
 @dataclass(frozen=True)
 class Question:
     sources: Mapping[str, Path]
-    """By role."""
+    """By role, as from `roles`."""
     labels: Mapping[str, str]
     """By role: what the user calls each bot."""
     settings: Settings
@@ -51,73 +52,93 @@ class Question:
     margin: float
     seed: str
 
+    @property
+    def fields(self) -> list[str]:
+        return [role for role in self.sources if role not in (NEW, OLD)]
+
+
+def roles(fields: int) -> list[str]:
+    return [NEW, OLD, FIELD, *(f"{FIELD} {number + 1}" for number in range(1, fields))]
+
 
 def compare(question: Question, workers: Workers, watcher: Watcher) -> Comparison:
-    """Raises `ArenaError` if a bot would not qualify for a league."""
+    """Raises `ArenaError` if a bot would not qualify for a league. Ctrl-C gives the figures so far."""
     with TemporaryDirectory(prefix="arena-copies-") as copies:
         entrants = [Entrant(role, at, snapshot(at, Path(copies))) for role, at in question.sources.items()]
         secret = secret_from_seed(question.seed)
         season = prepare_season(question.settings, secret, entrants, None, workers, watcher)
         if absent := [entry for entry in season.entries.values() if entry.status != "ok"]:
             raise ArenaError("\n".join(_why_absent(question, season, entry) for entry in absent))
-        watcher.begin("Playing up to", ("match", "matches"), 0, question.settings.repeats * len(SEATINGS))
-        return _judge(question, season, _groups(season, workers, watcher), watcher)
+        comparison = Comparison()
+        try:
+            _judge(comparison, question, season, workers, watcher)
+        except KeyboardInterrupt:
+            comparison.finished = False
+        return comparison
 
 
-def figures(lead: Lead) -> str:
+def figures(lead: Lead, unit: str = "points a round", style: str = "+z.3f") -> str:
     low, high = lead.interval
     span = (
-        "too few matches for an interval" if (low, high) == ANYTHING else f"95%: {low:+z.3f} to {high:+z.3f}"
+        "too few matches for an interval"
+        if high == lead.most == -low
+        else f"95%: {low:{style}} to {high:{style}}"
     )
-    return f"{lead.difference:+z.3f} points a round ({span})"
-
-
-def _groups(season: Season, workers: Workers, watcher: Watcher) -> Iterator[list[MatchRecord]]:
-    """Whole groups in order of repeat. In order of finishing, short matches would come first."""
-    trio = "field", "new", "old"
-    stored: dict[int, list[MatchRecord]] = defaultdict(list)
-    done = 0
-    while done < season.settings.repeats:
-        end = min(2 * done + _FIRST_WAVE, season.settings.repeats)
-        played = bytearray([(1 << len(SEATINGS)) - 1] * done + [0] * (end - done))
-        for report in play_schedule(season.planner(workers, {trio: end}, {trio: played}), workers):
-            watcher.advance(len(report.records))
-            for record in report.records:
-                stored[record.repeat].append(record)
-            while len(stored[done]) == len(SEATINGS):
-                yield sorted(stored.pop(done), key=lambda record: record.seating)
-                done += 1
+    return f"{lead.difference:{style}} {unit} ({span})"
 
 
 def _judge(
-    question: Question, season: Season, groups: Iterator[list[MatchRecord]], watcher: Watcher
-) -> Comparison:
-    comparison = Comparison()
-    lead, shown = comparison.lead, 0
-    trio = season.versions.items()
-    for group in groups:
-        lead.add(sum(map(_lead_in, group)), sum(record.round_count for record in group))
-        for record in group:
-            for fault in record.faults:
-                role = record.seats[fault.seat]
-                if role not in comparison.faults:
-                    watcher.say(
-                        _explained(question, record, fault, group_key(season.secret, trio, record.repeat))
-                    )
-                comparison.faults[role] += 1
+    comparison: Comparison, question: Question, season: Season, workers: Workers, watcher: Watcher
+) -> None:
+    """Play in waves, and look after each. Their sizes follow from the results, never from the clock."""
+    lead, fields, most = comparison.duel.points, len(question.fields), question.settings.repeats
+    while comparison.verdict == "undecided" and lead.groups < most:
+        # Each of the field plays as often as the others.
+        wave = range(lead.groups, min(ceil(lead.next_look(question.margin) / fields) * fields, most))
+        more = "more " * bool(lead.groups)
+        watcher.begin("Playing", (f"{more}match", f"{more}matches"), 0, len(wave) * len(SEATINGS))
+        for groups in _played(question.fields, wave, season, workers, watcher):
+            comparison.duel.add(results_of(list(question.sources), groups, question.settings.rules), NEW, OLD)
+            for record in chain.from_iterable(groups):
+                _note_faults(comparison, question, season, record, watcher)
         comparison.verdict = lead.verdict(question.margin)
-        settled = comparison.verdict != "undecided"
-        if settled or (lead.interval != ANYTHING and lead.groups >= shown * _LINE_GROWTH):
-            watcher.say(f"{lead.matches:>7,} matches: {figures(lead)}")
-            shown = lead.groups
-        if settled:
-            break
-    return comparison
+        watcher.say(f"{lead.matches:>7,} matches: {figures(lead)}")
 
 
-def _lead_in(record: MatchRecord) -> int:
-    scores = dict(zip(record.seats, record.scores, strict=True))
-    return scores["new"] - scores["old"]
+def _played(
+    fields: list[str], wave: range, season: Season, workers: Workers, watcher: Watcher
+) -> Iterator[list[list[MatchRecord]]]:
+    """Whole groups, some at a time, in a fixed order. By finishing, short matches would come first."""
+    trios = [(role, NEW, OLD) for role in fields]
+    plan = {trio: len(range(turn, wave.stop, len(trios))) for turn, trio in enumerate(trios)}
+    played = {
+        trio: bytearray([ALL_SEATINGS] * len(range(turn, wave.start, len(trios)))).ljust(plan[trio], b"\0")
+        for turn, trio in enumerate(trios)
+    }
+    stored: dict[int, list[MatchRecord]] = defaultdict(list)
+    due = wave.start
+    for report in play_schedule(season.planner(workers, plan, played), workers):
+        watcher.advance(len(report.records))
+        for record in report.records:
+            stored[record.repeat * len(fields) + fields.index(min(record.seats))].append(record)
+        whole = []
+        while len(stored[due]) == len(SEATINGS):
+            whole.append(sorted(stored.pop(due), key=lambda record: record.seating))
+            due += 1
+        if whole:
+            yield whole
+
+
+def _note_faults(
+    comparison: Comparison, question: Question, season: Season, record: MatchRecord, watcher: Watcher
+) -> None:
+    comparison.forfeits.update(record.seats[seat] for seat in record.forfeits)
+    for fault in record.faults:
+        role = record.seats[fault.seat]
+        if role not in comparison.faults:
+            trio = [(name, season.versions[name]) for name in record.seats]
+            watcher.say(_explained(question, record, fault, group_key(season.secret, trio, record.repeat)))
+        comparison.faults[role] += 1
 
 
 def _explained(question: Question, record: MatchRecord, fault: Fault, key: bytes) -> str:

@@ -1,9 +1,11 @@
 import json
 import re
+import signal
+from subprocess import PIPE, Popen
 
 import pytest
 
-from tests.support.cli import arena, write_league
+from tests.support.cli import ARENA, ROOT, arena, write_league
 
 BOT = """
 from arena.sdk import Bot, serve
@@ -31,11 +33,53 @@ def test_the_verdict_is_the_same_for_any_number_of_workers(compare):
     one, three = (compare(*bots, "--workers", count) for count in (1, 3))
     assert one.stdout == three.stdout
     answer = json.loads(one.stdout)
-    assert list(answer) == ["verdict", "difference", "ci", "matches", "margin", "faults"]
+    assert list(answer) == [
+        *("verdict", "difference", "ci", "matches", "margin", "faults"),
+        *("forfeits", "win_rate_difference", "win_rate_ci", "finished"),
+    ]
     assert answer["verdict"] == "worse"
     assert answer["ci"][0] < answer["difference"] < answer["ci"][1] < 0
-    widths = [float(high) - float(low) for low, high in re.findall(r"95%: (\S+) to (\S+)\)", one.stderr)]
-    assert widths[-1] < widths[0]
+    assert answer["win_rate_ci"][0] < answer["win_rate_difference"] < 0
+    assert answer["finished"]
+
+
+def test_every_match_that_is_played_is_counted_and_each_field_takes_its_turn(compare, tmp_path):
+    for name in "xy":
+        (tmp_path / f"{name}.py").write_text(
+            BOT.format(f"open('{tmp_path}/{name}', 'a').write(view.match_key + ' ')")
+        )
+    fields = "--field", "x.py", "--field", "y.py", "--no-sandbox"
+    done = compare("sample:lowest", "sample:lowest", *fields, "--margin", "0.15")
+    played = int(re.search(r"Played: (\d+) matches with x.py \(field\), y.py \(field 2\)", done.stdout)[1])
+    assert sum(map(int, re.findall(r"Playing (\d+)", done.stderr))) == played > 72
+    trials = 6
+    assert [len(set((tmp_path / name).read_text().split())) for name in "xy"] == [played // 2 + trials] * 2
+    assert "In win rate:  +0.0% of matches (95%: -" in done.stdout
+
+
+def test_a_bot_that_forfeits_is_worse_although_it_takes_more_tricks(compare, tmp_path):
+    # It passes its trials, which have two rounds, and gives up at the end of each match.
+    source = (ROOT / "sample_bots/greedy.py").read_text()
+    quits = "        assert view.round < 2 or len(view.hand) > 4\n        if not view.trick:"
+    (tmp_path / "quits.py").write_text(source.replace("        if not view.trick:", quits))
+    (tmp_path / "terms.yaml").write_text("rules: {max_rounds: 3, target_score: 99}\nlimits: {max_faults: 1}")
+    bots = "quits.py", "sample:lowest", "--field", "sample:lowest"
+    done = arena("compare", *bots, "--league", "terms.yaml", "--format", "json", "--no-sandbox", cwd=tmp_path)
+    answer = json.loads(done.stdout)
+    assert (answer["verdict"], answer["forfeits"]["new"]) == ("worse", answer["matches"])
+    assert "A forfeit counts as a match without a trick" in done.stderr
+
+
+def test_ctrl_c_gives_the_figures_so_far(tmp_path):
+    (tmp_path / "terms.yaml").write_text("rules: {max_rounds: 1}")
+    command = [*ARENA, "compare", *["sample:lowest"] * 2, "--margin", "0", "--league", "terms.yaml"]
+    command += ["--max-matches", "600000"]
+    with Popen(command, cwd=tmp_path, stdout=PIPE, stderr=PIPE, text=True) as process:
+        next(line for line in process.stderr if "more matches" in line)
+        process.send_signal(signal.SIGINT)
+        out, errors = process.communicate()
+    assert process.returncode == 130 and "Traceback" not in errors
+    assert out.startswith("Unfinished") and "New less old: +0.000 points a round (95%" in out
 
 
 def test_a_bot_equals_itself_and_no_process_sees_a_deal_twice(compare, tmp_path):
@@ -44,7 +88,7 @@ def test_a_bot_equals_itself_and_no_process_sees_a_deal_twice(compare, tmp_path)
     (tmp_path / "bot.py").write_text("SEEN = set()" + BOT.format(remembers))
     done = compare("bot.py", "bot.py", "--field", "bot.py", "--margin", "0.1")
     assert done.stdout.startswith("bot.py (new) and bot.py (old) are equal, to within 0.1 points")
-    assert int(re.search(r"Played: (\d+)", done.stdout)[1]) > 96
+    assert int(re.search(r"Played: (\d+)", done.stdout)[1]) > 72
     assert "fault" not in done.stderr
 
 
