@@ -1,62 +1,124 @@
-"""An adaptive league: waves of groups, until the budget is spent."""
+"""An adaptive league: waves of groups, until the top places are settled or the budget is spent.
+
+A wave follows from the waves before it and their results. The budget only cuts it short, so a league that
+is extended plays the very matches that it would have played with the larger budget from the start.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
-from random import Random
+from statistics import median_low
+
+import numpy as np
 
 from arena.manni.chance import SEATINGS
 from arena.model.entry import Entry
-from arena.model.group import Plan, Wave
+from arena.model.group import Plan, Trio, Wave
 from arena.model.settings import Settings
-from arena.schedule.teams import may_meet, sides
+from arena.schedule.doubt import doubts
+from arena.schedule.tables import groups_by_bot, tables_for_minimum, tables_in_doubt
+from arena.schedule.teams import sides
+from arena.standings.ratings import ratings
 from arena.store.results import Results
 
-_FAIR_GROUPS = 6
+FAIR_GROUPS = 6
+"""Every bot plays at least so many."""
+_MOST_FOR_LATE = 20
+"""A late entry starts with as many groups as the median bot has, up to this."""
+_DEFAULT_GROUPS = 50
+"""The budget for each bot, where the league file gives none."""
+_SMALLEST_WAVE = 16
+_GROWTH = 3
+"""A wave adds one group for so many before it. Each starts its bots six times, so they must be few."""
+
+# The kinds of wave. The last asks for nothing and marks where the league was over.
+_OPENING, _LATE, _WHOLE, _CUT_SHORT = "opening", "late", "whole", "cut short"
+_END = "end"
 
 
 def plan(settings: Settings, entries: Sequence[Entry], waves: Sequence[Wave]) -> Plan:
-    """The waves' groups in order, as far as the budget goes. A late entry's opening always counts."""
+    """The waves' groups in order, as far as the budget goes. A late entry's first groups always count."""
     counted: Plan = {}
-    left = _budget(settings, entries)
+    left = budget_in_groups(settings, entries)
     for wave in waves:
         for trio, repeats in wave.asks:
             more = repeats - counted.get(trio, 0)
-            if (more := more if wave.kind == "late" else min(more, left)) > 0:
+            if (more := more if wave.kind == _LATE else min(more, left)) > 0:
                 counted[trio] = counted.get(trio, 0) + more
                 left -= more
     return counted
 
 
+def budget_in_groups(settings: Settings, entries: Sequence[Entry]) -> int:
+    return settings.budget // len(SEATINGS) if settings.budget else _DEFAULT_GROUPS * len(entries)
+
+
 def opening(settings: Settings, entries: Sequence[Entry], waves: Sequence[Wave]) -> Wave | None:
-    seen = {name for wave in waves for trio, _ in wave.asks for name in trio}
-    return _wave(
-        "late" if seen else "opening", [e.name for e in entries if e.name not in seen], entries, waves
-    )
+    """The fair minimum: for newcomers, and for bots that lost groups when their opponents left."""
+    asked = _asked(waves)
+    groups = groups_by_bot(asked)
+    for_late = min(max(median_low(groups.values() or [0]), FAIR_GROUPS), _MOST_FOR_LATE)
+    minimum = {entry.name: FAIR_GROUPS if groups[entry.name] else for_late for entry in entries}
+    tables = tables_for_minimum(minimum, asked, sides(entries))
+    return _wave(_LATE if asked else _OPENING, tables, asked) if tables else None
 
 
 def following(
     settings: Settings, entries: Sequence[Entry], waves: Sequence[Wave], results: Results
 ) -> Wave | None:
-    if sum(plan(settings, entries, waves).values()) >= _budget(settings, entries):
+    """`results` are those of all of `plan`."""
+    end = Wave(f"{_END}: settle {settings.settle}, budget {settings.budget}", ())
+    if not waves or waves[-1] == end:
         return None
-    return _wave("more", [entry.name for entry in entries], entries, waves)
+    left = budget_in_groups(settings, entries) - sum(plan(settings, entries, waves).values())
+    if left <= 0 or not len(results.trio):
+        return end
+
+    # Once a league has been over, it plays on only for those who entered since.
+    last_end = max((at for at, wave in enumerate(waves) if wave.kind.startswith(_END)), default=0)
+    newcomers = None
+    if waves[last_end] == end:
+        newcomers = {entry.name for entry in entries} - groups_by_bot(_asked(waves[:last_end])).keys()
+
+    # A wave that the budget cut short is chosen again from the same results, and goes on where it stopped.
+    whole = max(at for at, wave in enumerate(waves, 1) if wave.kind in (_OPENING, _LATE, _WHOLE))
+    before, asked = _asked(waves[:whole]), _asked(waves)
+    tables = _tables(settings, entries, before, _among(results, before), newcomers)
+    if not tables:
+        return end
+    asks = tuple(ask for ask in _wave(_WHOLE, tables, before).asks if ask[1] > asked.get(ask[0], 0))
+    return Wave(_WHOLE if len(asks) <= left else _CUT_SHORT, asks[:left])
 
 
-def _budget(settings: Settings, entries: Sequence[Entry]) -> int:
-    """In groups."""
-    return settings.budget // len(SEATINGS) if settings.budget else 50 * len(entries)
+def _tables(
+    settings: Settings, entries: Sequence[Entry], asked: Plan, results: Results, newcomers: set[str] | None
+) -> list[Trio]:
+    rated = ratings(results, any_time=True)
+    if rated.is_settled(settings.settle):
+        return []
+    at_top, below = (
+        dict(zip(results.names, each.tolist(), strict=True)) for each in doubts(rated, settings.settle)
+    )
+    groups = groups_by_bot(asked)
+    needed = [name for name in groups if at_top[name] and (newcomers is None or name in newcomers)]
+    so_far = sum(asked.values()) if newcomers is None else sum(groups[name] for name in needed)
+    doubt = {name: at_top[name] + below[name] for name in groups}
+    count = max(_SMALLEST_WAVE, so_far // _GROWTH) if needed else 0
+    return tables_in_doubt(count, doubt, asked, sides(entries), list(groups) if newcomers is None else needed)
 
 
-def _wave(kind: str, names: list[str], entries: Sequence[Entry], waves: Sequence[Wave]) -> Wave | None:
-    side, rng = sides(entries), Random(len(waves))
-    if len(set(side.values())) < 3 or not names:
-        return None
-    asked = Counter(dict(ask for wave in waves for ask in wave.asks))
-    asks = []
-    for name in sorted(names) * _FAIR_GROUPS:
-        while not may_meet(table := sorted([name, *rng.sample(sorted(side), 2)]), side):
-            pass
-        trio = table[0], table[1], table[2]
-        asked[trio] += 1
-        asks.append((trio, asked[trio]))
+def _asked(waves: Sequence[Wave]) -> Plan:
+    return {trio: repeats for wave in waves for trio, repeats in wave.asks}
+
+
+def _wave(kind: str, tables: Sequence[Trio], asked: Plan) -> Wave:
+    repeats, asks = Counter(asked), []
+    for trio in tables:
+        repeats[trio] += 1
+        asks.append((trio, repeats[trio]))
     return Wave(kind, tuple(asks))
+
+
+def _among(results: Results, asked: Plan) -> Results:
+    names = results.names
+    repeats = [asked.get((names[a], names[b], names[c]), 0) for a, b, c in results.bots.tolist()]
+    return results.subset(results.repeat < np.array(repeats))

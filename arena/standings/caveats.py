@@ -2,15 +2,22 @@
 
 import numpy as np
 
-from arena.model.settings import Settings
 from arena.standings.intervals import Measure, bot_totals
 from arena.standings.pairs import upsets
 from arena.store.results import Results
+from arena.store.run import Run
 from arena.text import counted
 
 
-def caveats(settings: Settings, results: Results, rated: Measure) -> list[str]:
-    notes = []
+def caveats(run: Run, results: Results, rated: Measure) -> list[str]:
+    settings, notes = run.settings, []
+    if settings.schedule == "adaptive" and len(results.trio) and not run.open_ended:
+        places = "The top place is" if settings.settle == 1 else f"The top {settings.settle} places are"
+        notes.append(
+            f"{places} settled by rating."
+            if rated.is_settled(settings.settle)
+            else f"{places} not settled yet. A larger `budget` plays on."
+        )
     if rated.part_count > 1:
         notes.append(
             f"The field is not connected: no chain of shared tables links its {rated.part_count} parts. "

@@ -89,6 +89,12 @@ class Measure:
         best, worst = 1 + ahead.sum(axis=0), len(bots) - ahead.sum(axis=1)
         return dict(zip(bots, zip(best.tolist(), worst.tolist(), strict=True), strict=True))
 
+    def is_settled(self, places: int) -> bool:
+        """Whether each of so many top places can belong to only one bot."""
+        ranges = self.rank_ranges([bot for bot, value in enumerate(self.values) if value is not None])
+        certain = {best for best, worst in ranges.values() if best == worst}
+        return bool(ranges) and certain.issuperset(range(1, min(places, len(ranges)) + 1))
+
 
 def win_totals(results: Results) -> Floats:
     return bot_totals(results, _win_parts(results)) / _WIN_PARTS

@@ -83,7 +83,7 @@ def compute_standings(run: Run, results: Results | None = None) -> Standings:
         matches=matches,
         scheduled=run.progress.scheduled,
         sandboxed=not run.progress.unsandboxed,
-        notes=[*notes_on(run, matches), *caveats(run.settings, results, rated)],
+        notes=[*notes_on(run, matches), *caveats(run, results, rated)],
         advice=advice_on(run, faults),
         open_ended=run.open_ended,
     )

@@ -1,0 +1,71 @@
+"""Pools of groups that are really played, in this process and by the referee's own rules for faults."""
+
+import pickle
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from pathlib import Path
+from typing import TypeAlias
+
+from arena.limits import Limits
+from arena.manni.chance import SEATINGS, group_key
+from arena.manni.record import MatchRecord
+from arena.manni.rules import Rules
+from arena.model.group import Trio
+from arena.referee.failure import BotFailure
+from arena.referee.jobs import Fixture
+from arena.referee.referee_table import RefereeTable
+from arena.sdk import Bot, View
+from arena.store.results import Results, results_of
+
+Bots: TypeAlias = Mapping[str, type[Bot]]
+Groups: TypeAlias = list[list[MatchRecord]]
+
+_RULES = Rules()
+
+
+class Blunder(Exception):
+    """A bot raises it to get a fault."""
+
+
+def play_groups(bots: Bots, trios: Iterable[Trio], repeats: int, rules: Rules = _RULES) -> Groups:
+    keys = ((trio, repeat) for trio in trios for repeat in range(repeats))
+    return [
+        [
+            play(
+                bots,
+                Fixture(group_key(b"pool", zip(trio, trio, strict=True), repeat), trio, repeat, seating),
+                rules,
+            )
+            for seating in range(len(SEATINGS))
+        ]
+        for trio, repeat in keys
+    ]
+
+
+def play(bots: Bots, fixture: Fixture, rules: Rules) -> MatchRecord:
+    table = RefereeTable(fixture, rules, Limits().max_faults)
+    players = [bots[name]() for name in table.seats]
+    while not table.match.is_over:
+        view, now = View(table.briefing.decision(), rules), table.match.round
+        try:
+            table.take(players[now.turn].exchange(view) if now.asking else players[now.turn].play(view))
+        except Blunder:
+            table.fault(BotFailure("error", "blundered"))
+    return table.record()
+
+
+def round_robin(bots: Bots, repeats: int, rules: Rules = _RULES) -> Results:
+    return results_of(sorted(bots), play_groups(bots, combinations(sorted(bots), 3), repeats, rules), rules)
+
+
+def kept(folder: Path | None, name: str, bots: Bots, repeats: int, trios: Iterable[Trio] = ()) -> Results:
+    """A round robin, or only `trios`. With a folder, it is played once and read from there afterwards."""
+    path = folder and folder / f"{name} {repeats}.pickle"
+    if path and path.exists():
+        groups: Groups = pickle.loads(path.read_bytes())
+    else:
+        groups = play_groups(bots, list(trios) or combinations(sorted(bots), 3), repeats)
+        if path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(pickle.dumps(groups))
+    return results_of(sorted(bots), groups, _RULES)
