@@ -15,6 +15,7 @@ from arena.referee.jobs import Trials
 from arena.referee.shift import play_shift
 from arena.referee.trials import play_trials
 from arena.sandbox.supervisor import supervise
+from arena.workers.one_core import OneCore
 
 
 def _end_with_parent() -> None:
@@ -24,6 +25,7 @@ def _end_with_parent() -> None:
 
 def _serve(connection: Connection, *, sandboxed: bool) -> None:
     with supervise(sandboxed=sandboxed) as supervisor:
+        core = OneCore()
         while True:
             job = connection.recv()
             if isinstance(job, Trials):
@@ -31,6 +33,7 @@ def _serve(connection: Connection, *, sandboxed: bool) -> None:
             else:
                 for report in play_shift(job, supervisor):
                     connection.send(report)
+                    core.review(report)
 
 
 def main() -> None:
