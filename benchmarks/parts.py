@@ -8,7 +8,8 @@ from pathlib import Path
 from arena.manni.match import PLAYS_ASKED, Match
 from arena.manni.record import MatchRecord
 from arena.manni.rules import PLAYS_IN_ROUND
-from arena.protocol.briefing import Briefing
+from arena.protocol import bot_pb2 as pb
+from arena.protocol.compact_briefing import CompactBriefing
 from arena.sdk.server import Service
 from arena.store.audit import every_match
 from arena.store.database import create_database
@@ -34,10 +35,10 @@ def parts_of(measured: Measured, idle_run_seconds: float, scratch: Path) -> dict
     def replay(*, briefed: bool) -> None:
         for key, actions in games:
             match = Match(rules, key)
-            briefing = Briefing(match, 0) if briefed else None
+            briefing = CompactBriefing(match, 0) if briefed else None
             for action in actions:
                 if briefing:
-                    requests.append(briefing.request())
+                    requests.append(briefing.decision())
                 now = match.round
                 now.exchange(bool(action)) if now.asking else now.play(action)
                 if len(now.plays) == PLAYS_ASKED:
@@ -46,7 +47,9 @@ def parts_of(measured: Measured, idle_run_seconds: float, scratch: Path) -> dict
     def answer() -> None:
         service = Service(Lowest)
         for start in range(0, len(requests), _BATCH):
-            service.decide(b"".join(requests[start : start + _BATCH]))
+            service.decide(
+                pb.DecideRequest(compact_decisions=requests[start : start + _BATCH]).SerializeToString()
+            )
 
     def store(records: list[MatchRecord]) -> None:
         create_database(scratch, settings, bytes(16), seeded=False)

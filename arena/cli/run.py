@@ -61,6 +61,8 @@ def _print_estimate(estimate: "Estimate") -> None:
     print(
         f"To play:  {counted(estimate.to_play, 'match', 'matches')}" + f" ({stored:,} stored)" * bool(stored)
     )
+    if estimate.later:
+        print(f"Later:    up to {counted(estimate.later, 'more match', 'more matches')}, by the results")
     print(f"Time:     about {roughly(estimate.seconds)}")
     print(f"Disk:     about {size(estimate.disk)}")
 

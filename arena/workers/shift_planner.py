@@ -31,13 +31,16 @@ _FIRST_BLOCK_SECONDS = 8.0
 _BLOCK_GROWTH = 3
 
 # Estimates are optimistic: a shift that proves too long hands matches back, and a short one is waste.
-_CALL_SECONDS = 0.0007
-_DECISION_SECONDS = 10e-6
+_CALL_CPU_SECONDS, _CALL_WALL_SECONDS = 0.0003, 0.005  # the latter on a busy machine
+_DECISION_SECONDS = 7e-6
 
 
 def thinking_seconds(usage: Usage) -> float:
     """For one decision, without the cost of calls."""
-    return max(0.0, usage.wall_seconds - usage.calls * _CALL_SECONDS) / max(1, usage.decisions)
+    computing = usage.cpu_seconds - usage.calls * _CALL_CPU_SECONDS
+    return max(0.0, computing, usage.wall_seconds - usage.calls * _CALL_WALL_SECONDS) / max(
+        1, usage.decisions
+    )
 
 
 def starting_seconds(usage: Usage) -> float:
@@ -141,7 +144,7 @@ class Planner:
         trios = next(self._new_circles, None)
         circle = self._circles.popleft() if trios is None else _Circle(self._unfinished(trios))
         if not self._block_seconds:
-            self._block_seconds = _FIRST_BLOCK_SECONDS if share > _FIRST_BLOCK_SECONDS else inf
+            self._block_seconds = _FIRST_BLOCK_SECONDS if share > 3 * _FIRST_BLOCK_SECONDS else inf
         most = self._block_seconds * max(1, self._workers.size()) / len(SEATINGS)
         count, _ = self._cut(circle.look_ahead(), costs, share, most)
         if not count:
