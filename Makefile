@@ -13,7 +13,7 @@ test: $(DEV)/.ready
 	$(DEV)/bin/pytest -n auto $(ARGS)
 
 bench: $(RUN)/.ready
-	$(RUN)/bin/python -m benchmarks.speed $(ARGS)
+	$(RUN)/bin/python -m benchmarks.speed $(if $(FASTCHESS),--fastchess '$(FASTCHESS)') $(ARGS)
 
 lint: $(DEV)/.lint-ready
 	$(DEV)/bin/ruff check .

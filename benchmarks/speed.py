@@ -1,6 +1,8 @@
 """The whole `arena run` process with three instant bots, against one bare gRPC call: `make bench`."""
 
 import argparse
+import os
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -10,6 +12,7 @@ from tempfile import TemporaryDirectory
 from tabulate import tabulate
 
 from benchmarks.baseline import call_seconds
+from benchmarks.fastchess import move_seconds
 from benchmarks.leagues import ARENA, instant, measure
 from benchmarks.parts import parts_of
 
@@ -23,10 +26,26 @@ def _command_seconds(*words: object) -> float:
     return median(times)
 
 
+def _beside_fastchess(binary: Path, folder: Path, repeats: int) -> list[tuple[str, float, float, float]]:
+    rows, everywhere = [], os.sched_getaffinity(0)
+    for label, cores in (("Every core", everywhere), ("One core", {min(everywhere)})):
+        os.sched_setaffinity(0, cores)
+        move = move_seconds(binary, folder / f"{label} chess")
+        run = measure(folder / label, instant(3), 1, repeats=repeats)
+        card = run.seconds / run.cards
+        rows.append((label, move * 1e6, card * 1e6, move / card))
+    os.sched_setaffinity(0, everywhere)
+    return rows
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--matches", type=int, default=1800)
-    repeats = max(1, parser.parse_args().matches // 6)
+    parser.add_argument("--fastchess", type=Path, default=shutil.which("fastchess"), help="its binary")
+    options = parser.parse_args()
+    if options.fastchess and not os.access(options.fastchess, os.X_OK):
+        parser.error(f"{options.fastchess} is not a program")
+    repeats = max(1, options.matches // 6)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         calls, runs = [call_seconds(folder)], []
@@ -36,6 +55,7 @@ def main() -> None:
         one, call = runs[0], fmean(calls)
         idle = _command_seconds("run", one.run.with_name("league.yaml"), "--out", one.run)
         parts = parts_of(one, idle, folder)
+        beside = _beside_fastchess(options.fastchess, folder, repeats) if options.fastchess else []
 
     print(
         f"{one.matches:,} matches, {one.cards:,} cards, {one.usage.calls:,} calls; sandbox on, results stored"
@@ -55,6 +75,9 @@ def main() -> None:
     print(tabulate(rows, headings, floatfmt=("", ".1f", ".1f", ".1f", ".2f")), end="\n\n")
     shares = [(part, seconds / one.cards * 1e6, seconds / one.seconds) for part, seconds in parts.items()]
     print(tabulate(shares, ("With one worker", "µs a card", "Share"), floatfmt=("", ".1f", ".0%")))
+    if beside:
+        columns = ("One worker on", "fastchess, µs a move", "Arena, µs a card", "Ratio")
+        print(f"\n{tabulate(beside, columns, floatfmt='.1f')}")
     print(f"\narena --help: {_command_seconds('--help'):.2f} s")
     print(f"A Python bot, from launch to Hello: {one.usage.start_seconds / one.usage.starts:.2f} s")
 
