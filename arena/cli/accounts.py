@@ -38,7 +38,7 @@ def command(
     from arena.server.database import opened
 
     if action is Action.add and name and not csv and name.lower().endswith(".csv"):
-        name, csv = None, Path(name)
+        csv, name = Path(name), None
     if action is not Action.add and (csv or team or host):
         raise InputError("--csv, --team and --host go only with add.")
     if csv and (name or team or host):

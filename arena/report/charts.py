@@ -1,18 +1,24 @@
 """The geometry of the first page's charts. Positions are percentages, so that a chart fits any width."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil, floor
+from math import ceil, floor, log10
 from typing import NamedTuple
 
 import numpy as np
 
 from arena.manni.chance import SEATINGS
+from arena.model.settings import RankBy
 from arena.standings.intervals import Interval
-from arena.standings.table import Row, Standings
+from arena.standings.ratings import ratings
+from arena.standings.table import Row
 from arena.store.results import Results
+from arena.text import counted
 
 _POINTS_ON_A_LINE = 50
+_FITS_ON_A_LINE = 12
 _HEAT_STEPS = 4
+_FIELDS = {"wins": "win_rate", "points": "points_per_round", "rating": "rating"}
 
 
 class Scale(NamedTuple):
@@ -23,74 +29,111 @@ class Scale(NamedTuple):
         return round(100 * (value - self.low) / (self.high - self.low), 1)
 
 
+class Bar(NamedTuple):
+    row: Row
+    value: float
+    span: Interval | None
+
+
 @dataclass(frozen=True)
 class Intervals:
-    """The measure that ranks the bots, on a scale that holds every interval."""
+    """One measure, on a scale that holds every interval."""
 
+    measure: RankBy
     scale: Scale
     par: float
     """What a bot would get among equals."""
-    by_bot: dict[str, tuple[float, Interval | None]]
+    bars: list[Bar]
+    """The ranked bots in their order, with each baseline above the first that it does as well as."""
 
 
 @dataclass(frozen=True)
 class Trend:
-    """Each bot's win rate as groups were added."""
-
-    groups: tuple[int, int]
-    """The counts at the left and right ends."""
+    ends: tuple[str, str]
+    """The labels at the left and the right."""
     levels: dict[str, float]
     """Grid lines: each label, and its distance from the top."""
     lines: dict[str, str]
     """By bot: the points of an SVG polyline."""
 
 
-def intervals(standings: Standings, ranked: list[Row]) -> Intervals:
-    by_wins = standings.rank_by == "wins"
-    by_bot = {
-        row.bot: (row.win_rate or 0, row.win_rate_ci)
-        if by_wins
-        else (row.points_per_round or 0, row.points_per_round_ci)
-        for row in ranked
-    }
-    par = 1 / 3 if by_wins else sum(value for value, _ in by_bot.values()) / max(len(by_bot), 1)
-    ends = [par - 0.01, par + 0.01, *(end for value, span in by_bot.values() for end in span or [value])]
-    return Intervals(Scale(min(ends), max(ends)), par, by_bot)
+def intervals(rows: Sequence[Row], measure: RankBy) -> Intervals:
+    field = _FIELDS[measure]
+    every = [Bar(row, getattr(row, field), getattr(row, f"{field}_ci")) for row in rows]
+    bars = [bar for bar in every if bar.row.rank and bar.value is not None]
+    for baseline in (bar for bar in every if bar.row.baseline and bar.value is not None):
+        bars.insert(sum(bar.value > baseline.value for bar in bars), baseline)
+    mean = sum(bar.value for bar in bars) / max(len(bars), 1)
+    par = {"wins": 1 / 3, "points": mean, "rating": 0}[measure]
+    ends = [par - 0.01, par + 0.01, *(end for bar in bars for end in bar.span or [bar.value])]
+    return Intervals(measure, Scale(min(ends), max(ends)), par, bars)
 
 
-def trend(results: Results, names: list[str]) -> Trend | None:
-    """Groups are added repeat by repeat, which unlike the order of play is the same in equal runs.
+def trend(results: Results, names: list[str], measure: RankBy = "wins") -> Trend | None:
+    """Each bot's rating, or else its win rate, as groups were added.
 
-    Within a repeat they are shuffled, or a bot's line would show the alphabet of its opponents.
+    Groups are added repeat by repeat, which unlike the order of play is the same in equal runs. Within a
+    repeat they are shuffled, or a bot's line would show the alphabet of its opponents.
     """
-    total = len(results.trio)
+    total, by_rating = len(results.trio), measure == "rating"
     if total < 2:
         return None
     order = np.lexsort((np.random.default_rng(0).random(total), results.repeat))
-    points = min(total, _POINTS_ON_A_LINE)
+    points = min(total, _FITS_ON_A_LINE if by_rating else _POINTS_ON_A_LINE)
     point = np.arange(total) * points // total
-    wins, groups = np.zeros((2, points, len(results.names)))
-    cells = point[:, np.newaxis], results.bots[order]
-    np.add.at(wins, cells, results.wins[order].sum(axis=1))
-    np.add.at(groups, cells, 1)
-    drawn = [results.names.index(name) for name in names]
-    wins, groups = wins[:, drawn], groups[:, drawn]
-    counts, played = np.bincount(point).cumsum().tolist(), groups.cumsum(axis=0) > 0
-    rates = wins.cumsum(axis=0) / np.maximum(groups.cumsum(axis=0) * len(SEATINGS), 1)
-
-    lowest = min(floor(10 * rates[played].min()), 9)
-    highest = max(ceil(10 * rates[played].max()), lowest + 1)
-    across, down = Scale(counts[0], total), Scale(highest / 10, lowest / 10)
-    lines = {
-        name: " ".join(
-            f"{across.at(count)},{down.at(rate)}"
-            for count, rate, known in zip(counts, rates[:, bot].tolist(), played[:, bot], strict=True)
-            if known
-        )
-        for bot, name in enumerate(names)
+    counts = np.bincount(point).cumsum().tolist()
+    if by_rating:
+        values = np.array([ratings(results.subset(np.sort(order[:n]))).values for n in counts], float)
+    else:
+        wins, groups = np.zeros((2, points, len(results.names)))
+        cells = point[:, np.newaxis], results.bots[order]
+        np.add.at(wins, cells, results.wins[order].sum(axis=1))
+        np.add.at(groups, cells, len(SEATINGS))
+        matches = groups.cumsum(axis=0)
+        values = wins.cumsum(axis=0) / np.where(matches, matches, np.nan)
+    series = {
+        name: [
+            (count, value)
+            for count, value in zip(counts, values[:, results.names.index(name)].tolist(), strict=True)
+            if not np.isnan(value)
+        ]
+        for name in names
     }
-    tenths = range(lowest, highest + 1, 1 if highest - lowest < 7 else 2)
-    return Trend((counts[0], total), {f"{10 * tenth}%": down.at(tenth / 10) for tenth in tenths}, lines)
+    return plotted(series, (counted(counts[0], "group"), counted(total, "group")), percent=not by_rating)
+
+
+def plotted(
+    series: Mapping[str, Sequence[tuple[float, float]]], ends: tuple[str, str], *, percent: bool = False
+) -> Trend | None:
+    """Lines through points, over a grid of round numbers. `None` if there is no line to draw."""
+    xs, ys = ([point[axis] for line in series.values() for point in line] for axis in (0, 1))
+    if len(set(xs)) < 2:
+        return None
+    reach = max(max(ys) - min(ys), 0.1) / 5
+    step = next(each for n in (1, 2, 5, 10) if (each := n * 10 ** floor(log10(reach))) >= reach)
+    lowest = floor(min(ys) / step)
+    highest = max(ceil(max(ys) / step), lowest + 1)
+    across, down = Scale(min(xs), max(xs)), Scale(highest * step, lowest * step)
+    label = "{:.0%}" if percent else "{:+z.2f}"
+    return Trend(
+        ends,
+        {label.format(level * step): down.at(level * step) for level in range(lowest, highest + 1)},
+        {name: " ".join(f"{across.at(x)},{down.at(y)}" for x, y in line) for name, line in series.items()},
+    )
+
+
+def against_baselines(results: Results) -> dict[str, dict[str, float]]:
+    """In a gauntlet, by entrant and baseline: the share of their matches that the entrant won."""
+    tallies: dict[str, dict[str, list[float]]] = {}
+    for bots, wins in zip(results.bots.tolist(), results.wins.mean(axis=1).tolist(), strict=True):
+        baseline = max(results.baselines[bot] for bot in bots)
+        for bot, share in zip(bots, wins, strict=True):
+            if not results.baselines[bot]:
+                tallies.setdefault(results.names[bot], {}).setdefault(baseline, []).append(share)
+    return {
+        bot: {baseline: sum(shares) / len(shares) for baseline, shares in own.items()}
+        for bot, own in tallies.items()
+    }
 
 
 def heat(share: float) -> int:

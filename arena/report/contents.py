@@ -1,12 +1,15 @@
 """What the standings and the bots' pages hold. The static site and the server both fill theirs from here."""
 
 from collections.abc import Container
+from functools import cached_property
 from itertools import pairwise
 
 from arena.manni.record import MatchRecord
 from arena.report import charts
-from arena.report.profiles import Profile
-from arena.report.selection import Highlights, stored_group
+from arena.report.profiles import GroupKey, Profile, group_keys, place_of
+from arena.report.selection import Highlights
+from arena.review import wording
+from arena.review.findings import review, strongest_rival
 from arena.standings.crosstable import compute_crosstable
 from arena.standings.public import absence, trial_faults
 from arena.standings.table import Row, Standings
@@ -16,6 +19,9 @@ from arena.store.run import Run
 LEADERS = 32
 """The bots in the first page's heat map and lines. More would not fit a screen."""
 _HIGHLIGHTS_LISTED = 10
+_ROUNDS_REVIEWED = 3
+_GROUPS_REVIEWED = 3000
+"""Among all the bots, at about a millisecond each."""
 
 
 class Contents:
@@ -30,8 +36,13 @@ class Contents:
         self._usage = run.usage
         self._entries = {entry.name: entry for entry in run.entries}
         self._ranked = [row for row in standings.rows if row.rank is not None]
-        self._crosstable = compute_crosstable(results, standings)
+        self._played = [row for row in standings.rows if row.matches]
+        self._crosstable = compute_crosstable(results, standings, unranked=True)
         self._close = _too_close(self._ranked)
+        self._is_gauntlet = any(results.baselines)
+        self.leaders = [row.bot for row in self._ranked[:LEADERS]]
+        self.has_more = len(self._ranked) > LEADERS and not self._is_gauntlet
+        """Whether the whole heat map needs a page of its own."""
 
     def shared(self) -> dict[str, object]:
         return {
@@ -43,28 +54,40 @@ class Contents:
         }
 
     def front(self) -> dict[str, object]:
+        """All but `trend`."""
+        rows, measure, final = self.standings.rows, self.standings.rank_by, self.standings.final
+        finalists = [row for row in final.rows if row.rank] if final else []
         return self.shared() | {
             "progress": self._progress,
-            "intervals": charts.intervals(self.standings, self._ranked),
+            "intervals": charts.intervals(rows, measure),
+            "ratings": charts.intervals(rows, "rating"),
+            "final": charts.intervals(finalists, measure),
+            "final_close": _too_close(finalists),
+            "gauntlet": charts.against_baselines(self.results) if self._is_gauntlet else None,
             "close_runs": charts.close_runs(self._ranked),
-            "trend": charts.trend(self.results, self._crosstable.bots[:LEADERS]),
             "leaders": LEADERS,
         }
 
     def bot(
-        self, run: Run, name: str, profile: Profile | None, highlights: Highlights, included: Container[int]
+        self,
+        run: Run,
+        name: str,
+        profile: Profile | None,
+        highlights: Highlights,
+        included: Container[GroupKey],
     ) -> dict[str, object]:
         """`included` holds the groups that have a replay."""
 
-        def listed(matches: list[tuple[int, int]]) -> list[tuple[MatchRecord, bool]]:
+        def listed(matches: list[tuple[GroupKey, int]]) -> list[tuple[MatchRecord, bool]]:
             return [
-                (stored_group(run, self.results, group)[seating], group in included)
+                (run.group(*group)[seating], group in included)
                 for group, seating in matches[:_HIGHLIGHTS_LISTED]
             ]
 
         bots, entry = self._crosstable.bots, self._entries[name]
         return self.shared() | {
             "row": self.rows[name],
+            "opponents": self._played,
             "absence": absence(entry),
             "trial_faults": trial_faults(entry),
             "profile": profile,
@@ -73,7 +96,33 @@ class Contents:
             "above": self._crosstable.above[bots.index(name)] if name in bots else None,
             "best": listed(highlights.best),
             "worst": listed(highlights.worst),
+            "review": self._review(run, name, included),
         }
+
+    def _review(self, run: Run, name: str, included: Container[GroupKey]) -> dict[str, object] | None:
+        """Only its words: a reviewed decision's view holds the bot's params."""
+        if not strongest_rival(self.results, name):
+            return None
+        groups = min(max(_GROUPS_REVIEWED // len(self.rows), 20), 300)
+        found = review(run, self.results, name, worst=_ROUNDS_REVIEWED, most_groups=groups)
+        return {
+            "rival": found.rival,
+            "headline": wording.headline(found),
+            "costs": wording.cost_rows(found),
+            "note": wording.NOTE,
+            "rounds": [
+                (
+                    wording.round_title(lost),
+                    wording.round_story(lost),
+                    lost.pairing if self._groups[place_of(lost.pairing.match)] in included else None,
+                )
+                for lost in found.rounds
+            ],
+        }
+
+    @cached_property
+    def _groups(self) -> dict[tuple[object, ...], GroupKey]:
+        return group_keys(self.results)
 
 
 def _too_close(ranked: list[Row]) -> dict[str, list[Row]]:

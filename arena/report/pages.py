@@ -33,7 +33,7 @@ class Pages:
         )
         self.templates.globals.update(version=__version__, fault_words=FAULT_WORDS)
         filters = self.templates.filters
-        for function in (_percent, _percents, _signed, _spread, _between, _number, _address):
+        for function in (_percent, _percents, _signed, _spread, _between, _ranks, _number, _address):
             filters[function.__name__.removeprefix("_")] = function
         filters.update(counted=counted, duration=duration, size=size, heat=charts.heat, page=bot_page)
         filters.update(moment=story.moment, words=story.words, printable=printable)
@@ -69,6 +69,10 @@ def _between(span: Interval | None) -> str:
     if span is None:
         return _NONE
     return f"{_signed(floor(100 * span[0]) / 100)} to {_signed(ceil(100 * span[1]) / 100)}"
+
+
+def _ranks(span: tuple[int, int]) -> str:
+    return "\N{EN DASH}".join(map(str, dict.fromkeys(span)))
 
 
 def _number(value: float | None, places: int = 0) -> str:

@@ -1,6 +1,7 @@
 """How each bot played, beyond its row in the standings. Like them, it counts whole groups only."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,13 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.manni.chance import SEATINGS
-from arena.manni.record import Fault, FaultKind
+from arena.manni.record import Fault, FaultKind, MatchRecord
 from arena.manni.rules import HAND_SIZE, SEATS
 from arena.report import story
 from arena.standings.public import public_record
 from arena.store.complete_groups import round_outcomes
 from arena.store.results import Results
 from arena.store.run import Run
+
+GroupKey = tuple[int, int]
+"""A stored group's trio and repeat, as `Run.group` takes them."""
 
 _TOOK, _KEPT, _NOT_ASKED = range(3)
 _ROLE_NAMES = ("Took the manni", "Kept its hand", "Was not asked")
@@ -40,8 +44,7 @@ class Role(NamedTuple):
 
 class FaultedMatch(NamedTuple):
     match: str
-    group: int
-    """An index into `Results`."""
+    group: GroupKey
     fault: Fault
     seats: tuple[str, str, str]
 
@@ -69,8 +72,12 @@ class Profile:
         return float(_TRICK_COUNTS @ self.tricks)
 
 
-def build_profiles(run: Run, results: Results) -> dict[str, Profile]:
-    """For the bots that have a whole group."""
+def build_profiles(
+    run: Run, results: Results, *later: Results, only: str | None = None
+) -> dict[str, Profile]:
+    """For the bots that have a whole group, or `only` one. A `later` stage adds only its faults."""
+    if only is not None:
+        results = results.subset((results.bots == results.names.index(only)).any(axis=1))
     count = len(results.names)
     parts = np.stack(np.broadcast_arrays(1, results.rounds[..., None], results.wins, results.scores), axis=-1)
     by_seat, by_opponent = np.zeros((count, len(SEATS), 4)), np.zeros((count, count, 4))
@@ -95,9 +102,9 @@ def build_profiles(run: Run, results: Results) -> dict[str, Profile]:
             tricks=(rounds[bot].sum(axis=0) / rounds[bot].sum()).tolist(),
         )
         for bot, name in enumerate(results.names)
-        if rounds[bot].any()
+        if rounds[bot].any() and only in (None, name)
     }
-    _add_faults(run, results, profiles)
+    _add_faults(run.matches(bot=only, faulted=True), group_keys(results, *later), profiles)
     return profiles
 
 
@@ -125,19 +132,22 @@ def _tally_rounds(run: Run, results: Results) -> NDArray[np.int64]:
     return tally
 
 
-def _add_faults(run: Run, results: Results, profiles: dict[str, Profile]) -> None:
-    groups = group_numbers(results)
+def _add_faults(
+    records: Iterable[MatchRecord], groups: dict[tuple[object, ...], GroupKey], profiles: dict[str, Profile]
+) -> None:
     queued: list[tuple[int, str, FaultedMatch]] = []
-    for record in run.matches(faulted=True):
-        group = groups.get((*sorted(record.seats), record.repeat))
+    for record in records:
+        group = groups.get(place_of(record))
         if group is None:
             continue  # a fault's words name cards, and these are still in play
         record, seen = public_record(record), set()
         for fault in story.forfeiting(record):
-            forfeit = FaultedMatch(record.id, group, fault, record.seats)
-            profiles[record.seats[fault.seat]].forfeited.append(forfeit)
+            if profile := profiles.get(record.seats[fault.seat]):
+                profile.forfeited.append(FaultedMatch(record.id, group, fault, record.seats))
         for fault in record.faults:
             name = record.seats[fault.seat]
+            if name not in profiles:
+                continue
             counts = profiles[name].fault_counts
             counts[fault.kind] += 1
             if (name, fault.kind) not in seen:
@@ -148,10 +158,16 @@ def _add_faults(run: Run, results: Results, profiles: dict[str, Profile]) -> Non
         profiles[name].faulted.append(faulted)
 
 
-def group_numbers(results: Results) -> dict[tuple[str | int, ...], int]:
-    """Each whole group's index, by its three names in order and its repeat."""
-    groups = zip(results.bots.tolist(), results.repeat.tolist(), strict=True)
+def group_keys(*stages: Results) -> dict[tuple[object, ...], GroupKey]:
+    """Each whole group, by the `place_of` its matches."""
     return {
-        (*(results.names[bot] for bot in bots), repeat): number
-        for number, (bots, repeat) in enumerate(groups)
+        (each.stage, *(each.names[bot] for bot in bots), repeat): (trio, repeat)
+        for each in stages
+        for bots, trio, repeat in zip(
+            each.bots.tolist(), each.trio.tolist(), each.repeat.tolist(), strict=True
+        )
     }
+
+
+def place_of(record: MatchRecord) -> tuple[object, ...]:
+    return record.stage, *sorted(record.seats), record.repeat

@@ -29,12 +29,14 @@ class Catalogue:
         self._listed: list[list[object]] = []
         self._totals: dict[str | None, Counter[str]] = defaultdict(Counter)
 
-    def count(self, results: Results, profiles: dict[str, Profile]) -> None:
+    def count(self, stages: Sequence[Results], profiles: dict[str, Profile]) -> None:
         """Note how many matches fit each filter, with a replay or without."""
-        self._totals[None][""] += len(results.bots) * len(SEATINGS)
+        for results in stages:
+            self._totals[None][""] += len(results.bots) * len(SEATINGS)
+            for number, groups in Counter(results.bots.ravel().tolist()).items():
+                self._totals[results.names[number]][""] += groups * len(SEATINGS)
         fitting = set()
         for name, profile in profiles.items():
-            self._totals[name][""] += sum(share.matches for share in profile.by_seat)
             for each in profile.faulted:
                 fitting |= {
                     (bot, kind, each.match) for bot in (name, None) for kind in (each.fault.kind, "any")
@@ -71,6 +73,7 @@ def group_script(group: Sequence[MatchRecord], settings: Settings) -> str:
     names = group[0].seats
     replay = {
         "id": group[0].group,
+        "stage": group[0].stage,
         "bots": [linked(name) for name in names],
         "deals": [_deal(played) for played in max(rounds, key=len)],
         "matches": [

@@ -9,7 +9,7 @@ import numpy as np
 from arena.errors import InputError
 from arena.manni.chance import SEATINGS
 from arena.manni.record import MatchRecord
-from arena.report.profiles import Profile, group_numbers
+from arena.report.profiles import GroupKey, Profile, group_keys, place_of
 from arena.store.results import Results
 from arena.store.run import Run
 from arena.text import counted
@@ -20,6 +20,8 @@ SMALL_RUN = 1200
 """Up to this many matches, all are included."""
 LARGE_FIELD = 250
 """With more bots than this, each has one replay of each sort."""
+_OF_THE_FINAL = 50
+"""Groups, in a large report."""
 
 
 @dataclass(frozen=True)
@@ -33,44 +35,45 @@ class Wanted:
 class Highlights(NamedTuple):
     """Matches as `(group, seating)`, the most extreme first."""
 
-    best: list[tuple[int, int]]
-    worst: list[tuple[int, int]]
+    best: list[tuple[GroupKey, int]]
+    worst: list[tuple[GroupKey, int]]
 
 
 @dataclass(frozen=True)
 class Selection:
-    groups: set[int]
-    """Indices into `Results`."""
+    groups: set[GroupKey]
     highlights: dict[str, Highlights]
     statement: str
 
 
-def select(run: Run, results: Results, profiles: dict[str, Profile], wanted: Wanted) -> Selection:
-    total = len(results.trio) * len(SEATINGS)
+def select(
+    run: Run, results: Results, final: Results, profiles: dict[str, Profile], wanted: Wanted
+) -> Selection:
+    whole = group_keys(results, final)
+    total = len(whole) * len(SEATINGS)
     each = wanted.each
     if each is None:
         each = "all" if total <= SMALL_RUN else FEW if len(profiles) <= LARGE_FIELD else 1
     count = FEW if each == "all" else each
     highlights = find_highlights(results, max(count, FEW))
 
-    groups, reasons = set(range(len(results.trio)) if each == "all" else ()), []
+    groups, reasons = set(whole.values() if each == "all" else ()), []
     if count:
         for name, (best, worst) in highlights.items():
             groups.update(group for group, _ in best[:count] + worst[:count])
             faulted = {each.match: each.group for each in profiles[name].faulted}
             groups.update(list(faulted.values())[:count])
         reasons.append(f"each bot's {count} best, {count} worst and up to {count} with faults")
+        if finals := sorted(group_keys(final).values(), key=lambda group: group[1])[:_OF_THE_FINAL]:
+            groups.update(finals)
+            reasons.append(f"{len(finals) * len(SEATINGS)} of the final")
     for name in dict.fromkeys(run.entry(bot).name for bot in wanted.bots):
-        groups.update(np.nonzero(results.bots == results.names.index(name))[0].tolist())
+        groups.update(group for place, group in whole.items() if name in place[1:])
         reasons.append(f"all that {name} played")
     if wanted.matches:
-        groups.update(_group_of(run, results, run.find(prefix)[0]) for prefix in wanted.matches)
+        groups.update(_group_of(run, whole, run.find(prefix)[0]) for prefix in wanted.matches)
         reasons.append("those that the organiser picked")
     return Selection(groups, highlights, _statement(len(groups) * len(SEATINGS), total, reasons))
-
-
-def stored_group(run: Run, results: Results, group: int) -> list[MatchRecord]:
-    return run.group(int(results.trio[group]), int(results.repeat[group]))
 
 
 def find_highlights(results: Results, count: int) -> dict[str, Highlights]:
@@ -82,18 +85,19 @@ def find_highlights(results: Results, count: int) -> dict[str, Highlights]:
     for bot in np.unique(results.bots).tolist():
         groups, places = np.nonzero(results.bots == bot)
         order = np.argsort(-merits[groups, :, places], axis=None, kind="stable")
+        keys = list(zip(results.trio[groups].tolist(), results.repeat[groups].tolist(), strict=True))
         ends = min(count, len(order) // 2)
         best, worst = (
-            [(int(groups[index // len(SEATINGS)]), index % len(SEATINGS)) for index in end[:ends].tolist()]
+            [(keys[index // len(SEATINGS)], index % len(SEATINGS)) for index in end[:ends].tolist()]
             for end in (order, order[::-1])
         )
         highlights[results.names[bot]] = Highlights(best, worst)
     return highlights
 
 
-def _group_of(run: Run, results: Results, record: MatchRecord) -> int:
-    group = group_numbers(results).get((*sorted(record.seats), record.repeat))
-    if group is None or stored_group(run, results, group)[0].group != record.group:
+def _group_of(run: Run, whole: dict[tuple[object, ...], GroupKey], record: MatchRecord) -> GroupKey:
+    group = whole.get(place_of(record))
+    if group is None or run.group(*group)[0].group != record.group:
         raise InputError(
             f"Match {record.id} can't be published: its group is unfinished, or is not in the standings. "
             "`arena replay` shows it."

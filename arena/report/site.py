@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from arena.manni.chance import SEATINGS
 from arena.model.watcher import Watcher
-from arena.report import contents
+from arena.report import charts
+from arena.report.contents import Contents
 from arena.report.folder import bot_page, replacing
 from arena.report.pages import ASSETS, Pages
 from arena.report.profiles import build_profiles
 from arena.report.replays import Catalogue, group_script
-from arena.report.selection import Highlights, Wanted, select, stored_group
+from arena.report.selection import Highlights, Wanted, select
 from arena.standings.table import Standings, compute_standings
 from arena.store.results import load_results
 from arena.store.run import Run
@@ -30,29 +31,30 @@ def write_site(run: Run, out: Path, wanted: Wanted, watcher: Watcher) -> Written
             (folder / path).parent.mkdir(exist_ok=True)
             (folder / path).write_text(text, "utf-8")
 
-        results = load_results(run)
+        results, final = load_results(run), load_results(run, "final")
         standings = compute_standings(run, results)
-        profiles = build_profiles(run, results)
-        selection = select(run, results, profiles, wanted)
+        profiles = build_profiles(run, results, final)
+        selection = select(run, results, final, profiles, wanted)
 
         (folder / "assets").mkdir()
         for asset in ASSETS.iterdir():
             shutil.copyfile(asset, folder / "assets" / asset.name)
         catalogue = Catalogue(run.settings, results.names)
-        catalogue.count(results, profiles)
+        catalogue.count([results, final], profiles)
         watcher.begin("Writing", ("replay", "replays"), 0, len(selection.groups) * len(SEATINGS))
-        for number in sorted(selection.groups):
-            group = stored_group(run, results, number)
+        for key in sorted(selection.groups):
+            group = run.group(*key)
             write(f"replays/{group[0].group}.js", group_script(group, run.settings))
             catalogue.add(group)
             watcher.advance(len(SEATINGS))
         write("replays/index.js", catalogue.script())
 
-        pages, values = Pages(), contents.Contents(run, results, standings)
+        pages, values = Pages(), Contents(run, results, standings)
         pages.templates.globals.update(replays=selection.statement, featured=catalogue.first)
-        write("index.html", pages.render("index.html", **values.front()))
+        trend = charts.trend(results, values.leaders, run.settings.rank_by)
+        write("index.html", pages.render("index.html", trend=trend, **values.front()))
         others = ["matches.html", "replay.html", "deal.html"]
-        for path in others + ["head-to-head.html"] * (len(profiles) > contents.LEADERS):
+        for path in others + ["head-to-head.html"] * values.has_more:
             write(path, pages.render(path, **values.shared()))
         for name in values.rows:
             highlights = selection.highlights.get(name, Highlights([], []))

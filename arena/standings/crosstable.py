@@ -19,8 +19,11 @@ class Crosstable:
     matches: list[list[int]]
 
 
-def compute_crosstable(results: Results, standings: Standings) -> Crosstable:
-    """The higher score finishes above, and a tie counts half. One that forfeited is below any that didn't."""
+def compute_crosstable(results: Results, standings: Standings, *, unranked: bool = False) -> Crosstable:
+    """The higher score finishes above, and a tie counts half. One that forfeited is below any that didn't.
+
+    With `unranked` it has every bot that has played, such as a gauntlet's baselines.
+    """
     shape = (len(results.names),) * 2
     above, met = np.zeros(shape), np.zeros(shape, dtype=int)
     finish = results.scores - results.forfeited * (1 << 32)
@@ -29,7 +32,7 @@ def compute_crosstable(results: Results, standings: Standings) -> Crosstable:
         np.add.at(above, pairs, (np.sign(finish[:, :, one] - finish[:, :, other]) + 1).sum(axis=1) / 2)
         np.add.at(met, pairs, len(SEATINGS))
 
-    bots = [row.bot for row in standings.rows if row.rank is not None]
+    bots = [row.bot for row in standings.rows if row.rank is not None or (unranked and row.matches)]
     order = np.array([results.names.index(bot) for bot in bots], dtype=int)
     counts, matches = above[order][:, order].tolist(), met[order][:, order].tolist()
     shares = [

@@ -50,6 +50,6 @@ def absence(entry: Entry) -> Absence | None:
     if entry.status == "disqualified":
         first = "".join(f"; first it {FAULT_WORDS[kind]}" for kind in trial_faults(entry)[:1])
         return Absence("Disqualified", f"faulted in more than half of its trial matches{first}")
-    if entry.digest:
+    if entry.version:
         return Absence("Did not start", "could not be run, or stopped or hung before it was ready to play")
     return Absence("Did not start", "was not handed in as a program that Arena can use")

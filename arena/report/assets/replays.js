@@ -28,9 +28,9 @@ function receiveGroup(group) {
   groups.set(group.id, { ...group, deals });
 }
 
-async function loadGroup(id) {
+async function loadGroup(id, file = id) {
   if (!groups.has(id)) {
-    const script = html("script", { src: `replays/${id}.js` });
+    const script = html("script", { src: `replays/${file}.js` });
     await new Promise((done) => document.head.append(Object.assign(script, { onload: done, onerror: done })));
     script.remove();
   }
@@ -44,7 +44,7 @@ async function findReplay(start) {
     const found = await locateMatches(start);
     if (!found.length) return { problem: ["No such replay", `There is no replay of match ${start} here.`] };
     if (found.length > 1) return { problem: ["Which match?", `Several matches start with ${start}.`] };
-    const group = await loadGroup(found[0].group);
+    const group = await loadGroup(found[0].group, found[0].file);
     return { group, match: group.matches.find((match) => match.id === found[0].id) };
   } catch {
     const reason = `A file that match ${start} needs is missing or damaged, or the connection failed.`;
