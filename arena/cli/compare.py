@@ -1,12 +1,11 @@
 import sys
 from collections import Counter
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import LeagueTerms, NoSandbox, Workers
+from arena.cli.options import DealSeed, Field, LeagueTerms, NoSandbox, Workers
 from arena.errors import InputError
 from arena.text import counted, printable
 
@@ -14,16 +13,12 @@ if TYPE_CHECKING:
     from arena.kit.compare import Comparison, Question
 
 Format = StrEnum("Format", ["text", "json"])
-_FIELD = "sample:counter"
 
 
 def command(
     new: Annotated[str, typer.Argument(metavar="NEW", help="A .py file, a folder, a zip or sample:NAME.")],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to measure it against.")],
-    field: Annotated[
-        list[str] | None,
-        typer.Option(metavar="BOT", help=f"The third bot. Several take turns. [default: {_FIELD}]"),
-    ] = None,
+    field: Field = None,
     margin: Annotated[
         float, typer.Option(metavar="POINTS", help="Bots within this many points a round are equal.")
     ] = 0.05,
@@ -31,41 +26,29 @@ def command(
         int, typer.Option(min=6, max=6_000_000, metavar="N", help="Give up as undecided after this many.")
     ] = 6000,
     league: LeagueTerms = None,
-    seed: Annotated[str, typer.Option(metavar="TEXT", help="Another seed gives other deals.")] = "0",
+    seed: DealSeed = "0",
     format: Annotated[Format, typer.Option(case_sensitive=False, help="How to print it.")] = Format.text,
     workers: Workers = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Play two bots until it is known which is stronger."""
-    from dataclasses import replace
 
     from arena.cli.progress import watching
-    from arena.config.bot_paths import locate
-    from arena.config.league_file import load_league
-    from arena.kit.compare import Question, compare, roles
-    from arena.manni.chance import SEATINGS
+    from arena.kit.compare import compare, pose
     from arena.manni.rules import HAND_SIZE
-    from arena.model.settings import Settings
-    from arena.sandbox.grants import require_hidden
     from arena.workers.local import local_workers, usable_cores
 
     if not 0 <= margin < HAND_SIZE:
         raise InputError(f"--margin is {margin:g}, but must be 0 or more and under {HAND_SIZE}. Try 0.05.")
-    fields = field or [_FIELD]
-    if max_matches < (fewest := len(SEATINGS) * len(fields)):
-        raise InputError(f"--max-matches is {max_matches}, but a group with each --field takes {fewest}.")
-    specs = dict(zip(roles(len(fields)), (new, old, *fields), strict=True))
-    sources = {role: locate(spec, Path()) for role, spec in specs.items()}
-    labels = {role: f"{spec} ({role})" for role, spec in specs.items()}
-    settings = load_league(league, needs_bots=False).settings if league else Settings("compare")
-    if league and not no_sandbox:
-        require_hidden([league])
-    settings = replace(settings, repeats=max_matches // len(SEATINGS))
-    question = Question(sources, labels, settings, margin, printable(seed))
+    question = pose(
+        new, old, field, league, max_matches=max_matches, margin=margin, seed=seed, sandboxed=not no_sandbox
+    )
     with watching() as watcher, local_workers(workers or usable_cores(), sandboxed=not no_sandbox) as pool:
         comparison = compare(question, pool, watcher)
     for role, count in comparison.faults.items():
-        warning = f"{labels[role]} made {counted(count, 'fault')}, and the referee's moves for it count."
+        warning = (
+            f"{question.labels[role]} made {counted(count, 'fault')}, and the referee's moves for it count."
+        )
         if forfeits := comparison.forfeits[role]:
             warning += f" A forfeit counts as a match without a trick, and it made {forfeits:,}."
         print(printable(warning), file=sys.stderr)

@@ -7,6 +7,11 @@ import typer
 
 RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder, such as runs/league.")]
 LeagueTerms = Annotated[Path | None, typer.Option(metavar="FILE", help="Use this league's rules and limits.")]
+Field = Annotated[
+    list[str] | None,
+    typer.Option(metavar="BOT", help="The third bot. Several take turns. [default: sample:counter]"),
+]
+DealSeed = Annotated[str, typer.Option(metavar="TEXT", help="Another seed gives other deals.")]
 NoSandbox = Annotated[
     bool, typer.Option("--no-sandbox", help="Run bots with all your rights. Only for bots that you trust.")
 ]

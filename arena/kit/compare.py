@@ -2,14 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent
 
-from arena.errors import ArenaError
+from arena.config.bot_paths import locate
+from arena.config.league_file import load_league
+from arena.errors import ArenaError, InputError
 from arena.intake.snapshot import snapshot
 from arena.league.season import Season, prepare_season
 from arena.manni.chance import SEATINGS, group_key, secret_from_seed, trial_key
@@ -19,6 +22,7 @@ from arena.model.entry import Entry
 from arena.model.settings import Settings
 from arena.model.watcher import Watcher
 from arena.referee.explain import explain_fault
+from arena.sandbox.grants import require_hidden
 from arena.standings.sequential import Duel, Lead, Verdict
 from arena.store.results import results_of
 from arena.text import printable, printable_lines
@@ -28,6 +32,8 @@ from arena.workers.shift_planner import ALL_SEATINGS
 
 NEW, OLD, FIELD = "new", "old", "field"
 """The bots play under the names of their roles, so their own may be the same."""
+DEFAULT_FIELD = "sample:counter"
+DEFAULT_MARGIN = 0.05
 
 
 @dataclass
@@ -61,14 +67,46 @@ def roles(fields: int) -> list[str]:
     return [NEW, OLD, FIELD, *(f"{FIELD} {number + 1}" for number in range(1, fields))]
 
 
-def compare(question: Question, workers: Workers, watcher: Watcher) -> Comparison:
-    """Raises `ArenaError` if a bot would not qualify for a league. Ctrl-C gives the figures so far."""
+def pose(
+    new: str,
+    old: str,
+    fields: list[str] | None,
+    league: Path | None,
+    *,
+    max_matches: int,
+    margin: float = DEFAULT_MARGIN,
+    seed: str,
+    sandboxed: bool,
+) -> Question:
+    """From the bots as the user typed them."""
+    fields = fields or [DEFAULT_FIELD]
+    if max_matches < (fewest := len(SEATINGS) * len(fields)):
+        raise InputError(f"--max-matches is {max_matches}, but a group with each --field takes {fewest}.")
+    specs = dict(zip(roles(len(fields)), (new, old, *fields), strict=True))
+    sources = {role: locate(spec, Path()) for role, spec in specs.items()}
+    labels = {role: f"{spec} ({role})" for role, spec in specs.items()}
+    settings = load_league(league, needs_bots=False).settings if league else Settings("compare")
+    if league and sandboxed:
+        require_hidden([league])
+    settings = replace(settings, repeats=max_matches // len(SEATINGS))
+    return Question(sources, labels, settings, margin, printable(seed))
+
+
+@contextmanager
+def qualified(question: Question, workers: Workers, watcher: Watcher) -> Iterator[Season]:
+    """Copies of the bots, by role. Raises `ArenaError` if one would not qualify for a league."""
     with TemporaryDirectory(prefix="arena-copies-") as copies:
         entrants = [Entrant(role, at, snapshot(at, Path(copies))) for role, at in question.sources.items()]
         secret = secret_from_seed(question.seed)
         season = prepare_season(question.settings, secret, entrants, None, workers, watcher)
         if absent := [entry for entry in season.entries.values() if entry.status != "ok"]:
             raise ArenaError("\n".join(_why_absent(question, season, entry) for entry in absent))
+        yield season
+
+
+def compare(question: Question, workers: Workers, watcher: Watcher) -> Comparison:
+    """Ctrl-C gives the figures so far."""
+    with qualified(question, workers, watcher) as season:
         comparison = Comparison()
         try:
             _judge(comparison, question, season, workers, watcher)
@@ -97,12 +135,24 @@ def _judge(
         wave = range(lead.groups, min(ceil(lead.next_look(question.margin) / fields) * fields, most))
         more = "more " * bool(lead.groups)
         watcher.begin("Playing", (f"{more}match", f"{more}matches"), 0, len(wave) * len(SEATINGS))
-        for groups in _played(question.fields, wave, season, workers, watcher):
-            comparison.duel.add(results_of(list(question.sources), groups, question.settings.rules), NEW, OLD)
-            for record in chain.from_iterable(groups):
-                _note_faults(comparison, question, season, record, watcher)
+        play_wave(comparison, question, season, wave, workers, watcher)
         comparison.verdict = lead.verdict(question.margin)
         watcher.say(f"{lead.matches:>7,} matches: {figures(lead)}")
+
+
+def play_wave(
+    comparison: Comparison,
+    question: Question,
+    season: Season,
+    wave: range,
+    workers: Workers,
+    watcher: Watcher,
+) -> None:
+    """Add these groups, by their numbers, to the comparison."""
+    for groups in _played(question.fields, wave, season, workers, watcher):
+        comparison.duel.add(results_of(list(question.sources), groups, question.settings.rules), NEW, OLD)
+        for record in chain.from_iterable(groups):
+            _note_faults(comparison, question, season, record, watcher)
 
 
 def _played(
@@ -137,11 +187,11 @@ def _note_faults(
         role = record.seats[fault.seat]
         if role not in comparison.faults:
             trio = [(name, season.versions[name]) for name in record.seats]
-            watcher.say(_explained(question, record, fault, group_key(season.secret, trio, record.repeat)))
+            watcher.say(explained(question, record, fault, group_key(season.secret, trio, record.repeat)))
         comparison.faults[role] += 1
 
 
-def _explained(question: Question, record: MatchRecord, fault: Fault, key: bytes) -> str:
+def explained(question: Question, record: MatchRecord, fault: Fault, key: bytes) -> str:
     position = record.position(question.settings.rules, key, fault.round, fault.ply, fault.seat)
     return explain_fault(question.labels[record.seats[fault.seat]], fault, position)
 
@@ -151,7 +201,7 @@ def _why_absent(question: Question, season: Season, entry: Entry) -> str:
     if entry.status == "disqualified":
         trial = entry.trials[0]
         key = trial_key(season.secret, entry.name, entry.version, trial.repeat)
-        first = _explained(question, trial, trial.faults[0], key)
+        first = explained(question, trial, trial.faults[0], key)
         return f"{label} faulted in more than half of its trial matches, so it can't be compared.\n{first}"
     output = indent(printable_lines(entry.output.strip()), "  | ")
     return f"{label} did not start: it {printable(entry.detail).rstrip('.')}.\n{output}".rstrip()

@@ -13,7 +13,6 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from arena.errors import InputError
 from arena.manni.record import MatchRecord, RoundRecord
@@ -23,12 +22,12 @@ from arena.protocol.briefing import Briefing
 from arena.review.differences import Difference, Kind, by_referee, first_difference_of, kind_of, parting
 from arena.sdk import View
 from arena.standings.intervals import ROUND_VARIANCE
+from arena.standings.quantiles import ERROR_RATE, student_t
 from arena.store.results import Results
 from arena.store.run import Run
 from arena.text import printable
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
-_ERROR_RATE = 0.05
 
 
 class Cost(NamedTuple):
@@ -149,14 +148,14 @@ def review(
 
     sizes = counts.sum(axis=1)
     kinds = {
-        kind: _cost(lost[:, column], counts[:, column], sizes, _ERROR_RATE / len(KINDS))
+        kind: _cost(lost[:, column], counts[:, column], sizes, ERROR_RATE / len(KINDS))
         for column, kind in enumerate(KINDS)
     }
     rounds = [
         _lost_round(run, entry, loss, pairing)
         for (loss, _), pairing in heapq.nlargest(worst, kept.values(), key=lambda item: item[0])
     ]
-    overall = _cost(lost.sum(axis=1), sizes, sizes, _ERROR_RATE)
+    overall = _cost(lost.sum(axis=1), sizes, sizes, ERROR_RATE)
     return Review(
         entry.name, rival.baseline if len(rivals) > 1 else rival.name, len(shared), overall, kinds, rounds
     )
@@ -205,7 +204,7 @@ def _cost(
         # With the noise of one more deal in its six seatings, so that a few rounds that agree by chance
         # don't pass for certainty.
         squares = ((lost - mean * sizes) ** 2).sum() * groups / (groups - 1) + 6 * ROUND_VARIANCE
-        reach = float(stdtrit(groups - 1, 1 - rate / 2) * np.sqrt(squares) / total)
+        reach = float(student_t(groups - 1, rate) * np.sqrt(squares) / total)
         interval = mean - reach, mean + reach
     return Cost(int(counts.sum()), mean, interval)
 

@@ -13,7 +13,7 @@ from arena.manni.chance import SEATINGS
 from arena.manni.rules import HAND_SIZE
 from arena.standings.intervals import ROUND_VARIANCE, Interval
 from arena.standings.points import penalties, points_without_luck
-from arena.standings.quantiles import ERROR_RATE
+from arena.standings.quantiles import ERROR_RATE, student_t
 from arena.store.results import Results
 
 Verdict: TypeAlias = Literal["better", "worse", "equal", "undecided"]
@@ -67,15 +67,18 @@ class Lead:
     def interval(self) -> Interval:
         """Every lead there can be, while the groups are too few to rule any out."""
         reach = _reach(self.groups) * self._spread() if self.groups else inf
-        return max(self.difference - reach, -self.most), min(self.difference + reach, self.most)
+        return self._around(reach)
+
+    @property
+    def single_look(self) -> Interval:
+        """Student's interval: narrower, but only for a number of groups that the lead did not decide."""
+        freedom = self.groups - 1
+        return self._around(
+            float(student_t(freedom)) * self._spread() / sqrt(freedom) if freedom > 0 else inf
+        )
 
     def verdict(self, margin: float) -> Verdict:
-        low, high = self.interval
-        if low > 0:
-            return "better"
-        if high < 0:
-            return "worse"
-        return "equal" if -margin <= low and high <= margin else "undecided"
+        return verdict_of(self.interval, margin)
 
     def next_look(self, margin: float) -> int:
         """The groups to have by the next look: a quarter more than a verdict needs if things go well."""
@@ -89,6 +92,9 @@ class Lead:
             soonest += 1
         return int(_GROWTH * soonest)
 
+    def _around(self, reach: float) -> Interval:
+        return max(self.difference - reach, -self.most), min(self.difference + reach, self.most)
+
     def _spread(self) -> float:
         """The standard deviation of one group's lead."""
         mean = self.points / self.rounds
@@ -96,6 +102,15 @@ class Lead:
         # As in the standings, one more match's noise keeps agreement so far from passing for certainty.
         squares += self.variance * self.rounds / self.matches
         return sqrt(squares * self.groups) / self.rounds
+
+
+def verdict_of(interval: Interval, margin: float) -> Verdict:
+    low, high = interval
+    if low > 0:
+        return "better"
+    if high < 0:
+        return "worse"
+    return "equal" if -margin <= low and high <= margin else "undecided"
 
 
 def _reach(groups: int) -> float:

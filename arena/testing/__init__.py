@@ -1,5 +1,6 @@
 """Test and debug a Python bot in one process: views from text or from a run, and whole matches."""
 
+from arena.testing.comparing import Comparison, compare
 from arena.testing.matches import MatchResult, play_groups, play_match
 from arena.testing.notation import view_to_text
 from arena.testing.params import with_params
@@ -8,7 +9,9 @@ from arena.testing.samples import sample_bot
 from arena.testing.stored import load_table, load_view
 
 __all__ = [
+    "Comparison",
     "MatchResult",
+    "compare",
     "load_table",
     "load_view",
     "play_groups",

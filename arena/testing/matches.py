@@ -16,7 +16,7 @@ from arena.testing.notation import view_to_call
 from arena.testing.params import Configured, check_bot
 
 Bots: TypeAlias = Sequence[Callable[[], Bot]]
-_DEFAULT_RULES = Rules()
+DEFAULT_RULES = Rules()
 
 
 @dataclass(frozen=True)
@@ -31,23 +31,25 @@ class MatchResult:
     rounds: int
 
 
-def play_match(bots: Bots, *, seed: int | str = 0, rules: Rules = _DEFAULT_RULES) -> MatchResult:
+def play_match(bots: Bots, *, seed: int | str = 0, rules: Rules = DEFAULT_RULES) -> MatchResult:
     """One match between three bot classes, seated in the order given.
 
     A bot's exception is not caught, and an illegal card raises `IllegalAction`. Either gains a note
     with the text of the view.
     """
     _check(bots)
-    return _play(bots, rules, _key(seed, 0), 0)
+    return _play(bots, rules, group_key(seed, 0), 0)
 
 
 def play_groups(
-    bots: Bots, groups: int, *, seed: int | str = 0, rules: Rules = _DEFAULT_RULES
+    bots: Bots, groups: int, *, seed: int | str = 0, rules: Rules = DEFAULT_RULES
 ) -> list[MatchResult]:
     """Six matches for each group: the same deals in every seating, which cancels much of the luck."""
     _check(bots)
     seatings = range(len(chance.SEATINGS))
-    return [_play(bots, rules, _key(seed, group), seating) for group in range(groups) for seating in seatings]
+    return [
+        _play(bots, rules, group_key(seed, group), seating) for group in range(groups) for seating in seatings
+    ]
 
 
 def _check(bots: Bots) -> None:
@@ -57,14 +59,20 @@ def _check(bots: Bots) -> None:
         check_bot(bot)
 
 
-def _key(seed: int | str, group: int) -> bytes:
+def group_key(seed: int | str, group: int) -> bytes:
     """Unlike a league's, it leaves the bots out, so that an edited bot meets the same deals again."""
     return chance.group_key(chance.secret_from_seed(str(seed)), (), group)
 
 
 def _play(bots: Bots, rules: Rules, key: bytes, seating: int) -> MatchResult:
-    places = chance.SEATINGS[seating]
-    players = [bots[place]() for place in places]
+    match = played_match(bots, rules, key, seating)
+    seats = tuple(chance.SEATINGS[seating].index(place) for place in range(3))
+    scores = tuple(match.scores[seat] for seat in seats)
+    return MatchResult(scores, winners(scores), seats, len(match.finished))
+
+
+def played_match(bots: Bots, rules: Rules, key: bytes, seating: int) -> Match:
+    players = [bots[place]() for place in chance.SEATINGS[seating]]
     match = Match(rules, key)
     briefing = CompactBriefing(match, seating)
     while not match.is_over:
@@ -77,9 +85,7 @@ def _play(bots: Bots, rules: Rules, key: bytes, seating: int) -> MatchResult:
         except Exception as error:
             error.add_note(f"\nThe view was:\n\n{view_to_call(view)}")
             raise
-    seats = tuple(places.index(place) for place in range(3))
-    scores = tuple(match.scores[seat] for seat in seats)
-    return MatchResult(scores, winners(scores), seats, len(match.finished))
+    return match
 
 
 def _ask(bot: Bot, view: View, match: Match) -> None:

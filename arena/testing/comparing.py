@@ -1,0 +1,88 @@
+"""Which of two bots is stronger, as `arena compare` measures it, but in this process."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from arena.manni.chance import SEATINGS
+from arena.manni.record import MatchRecord, pack_rounds
+from arena.manni.rules import Rules, winners
+from arena.sdk import Bot
+from arena.standings.intervals import Interval
+from arena.standings.sequential import Duel, Verdict, verdict_of
+from arena.store.results import results_of
+from arena.testing.matches import DEFAULT_RULES, Bots, group_key, played_match
+from arena.testing.params import check_bot
+from arena.testing.samples import sample_bot
+
+_NAMES = "field", "new", "old"
+_FEWEST_GROUPS = 4
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The new bot less the old. It unpacks as `difference, ci`."""
+
+    difference: float
+    """In points a round."""
+    ci: Interval
+    verdict: Verdict
+    win_rate_difference: float
+    win_rate_ci: Interval
+    matches: int
+    rounds: int
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.difference, self.ci))
+
+
+def compare(
+    new: Callable[[], Bot] | str,
+    old: Callable[[], Bot] | str,
+    *,
+    field: Callable[[], Bot] | str | Sequence[Callable[[], Bot] | str] = "counter",
+    rounds: int = 1000,
+    margin: float = 0.05,
+    seed: int | str = 0,
+    rules: Rules = DEFAULT_RULES,
+) -> Comparison:
+    """Play whole groups until there are at least `rounds`. A bot is a class, or a sample's name.
+
+    Several bots in `field` take turns in the third seat. Errors are raised as in `play_match`.
+    """
+    thirds = field if isinstance(field, Sequence) and not isinstance(field, str) else [field]
+    first, second, *others = (sample_bot(bot) if isinstance(bot, str) else bot for bot in (new, old, *thirds))
+    for bot in (first, second, *others):
+        check_bot(bot)
+    if not (others and 1 <= rounds < float("inf") and margin >= 0):
+        raise ValueError("compare needs a bot in field, 1 or more rounds, and a margin of 0 or more.")
+    groups: list[list[MatchRecord]] = []
+    played = 0
+    while played < rounds or len(groups) < _FEWEST_GROUPS:
+        for third in others:
+            groups.append(_group([third, first, second], rules, seed, len(groups)))
+            played += sum(record.round_count for record in groups[-1])
+    duel = Duel()
+    duel.add(results_of(_NAMES, groups, rules), "new", "old")
+    points, wins = duel.points, duel.wins
+    verdict = verdict_of(points.single_look, margin)
+    return Comparison(
+        points.difference,
+        points.single_look,
+        verdict,
+        wins.difference,
+        wins.single_look,
+        points.matches,
+        played,
+    )
+
+
+def _group(bots: Bots, rules: Rules, seed: int | str, repeat: int) -> list[MatchRecord]:
+    key, records = group_key(seed, repeat), []
+    for seating, (a, b, c) in enumerate(SEATINGS):
+        match = played_match(bots, rules, key, seating)
+        seats, rounds = (_NAMES[a], _NAMES[b], _NAMES[c]), pack_rounds(match.finished)
+        records.append(
+            MatchRecord("", "", repeat, seating, seats, rounds, match.scores, winners(match.scores), (), ())
+        )
+    return records
