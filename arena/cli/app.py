@@ -10,6 +10,7 @@ from arena import __version__
 _COMMANDS = (
     *("init", "run", "standings", "report", "faults", "matches", "replay", "export", "verify", "doctor"),
     "accounts",
+    *("import_", "students", "grade", "feedback"),
     *("new", "check", "compare", "review", "submit", "play"),
 )
 
@@ -43,4 +44,4 @@ def arena(
 
 
 for _name in _COMMANDS:
-    app.command(_name)(import_module(f"arena.cli.{_name}").command)
+    app.command(_name.rstrip("_"))(import_module(f"arena.cli.{_name}").command)

@@ -4,7 +4,7 @@ import os
 import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import comb
 from pathlib import Path
 from typing import get_args
@@ -13,6 +13,7 @@ from yaml import Node, ScalarNode
 
 from arena.config.bot_paths import name_of
 from arena.config.contest import UPLOAD_KEYS, Contest, read_contest
+from arena.config.grading import read_grading
 from arena.config.listed_bots import KEYS, MAX_BOTS, BotLists, ListedBot, twin_of
 from arena.config.names import MAX_NAME
 from arena.errors import InputError
@@ -62,7 +63,7 @@ _SETTINGS: Readers = {
     "settle": values.count(1, MAX_BOTS),
 }
 _FINAL: Readers = {"top": values.count(3, MAX_BOTS), "repeats": _SETTINGS["repeats"]}
-_ONLY_FOR = {"baselines": "gauntlet", "budget": "adaptive", "settle": "adaptive"}
+_ONLY_FOR = {"baselines": "gauntlet", "grading": "gauntlet", "budget": "adaptive", "settle": "adaptive"}
 _RULES: Readers = {
     "target_score": values.count(1, 10_000),
     "negative_scores": values.switch,
@@ -76,7 +77,19 @@ _LIMITS: Readers = {
     "max_faults": values.count(1, 1_000_000),
 }
 _SECTIONS = {
-    "": (*_SETTINGS, "seed", "rules", "limits", "final", "submissions", "opens", "closes", "uploads", *KEYS),
+    "": (
+        *_SETTINGS,
+        "seed",
+        "rules",
+        "limits",
+        "final",
+        "grading",
+        "submissions",
+        "opens",
+        "closes",
+        "uploads",
+        *KEYS,
+    ),
     "uploads": tuple(UPLOAD_KEYS),
     "rules": tuple(_RULES),
     "limits": tuple(_LIMITS),
@@ -113,6 +126,9 @@ def load_league(path: Path, *, served: bool = False, needs_bots: bool = True) ->
             top.get("bots") or 1,
             "the league has no bots. List them under bots, or name a submissions folder.",
         )
+    if document.faultless:
+        names = [bot.name for bot in baselines]
+        settings = replace(settings, grading=read_grading(document, top.get("grading"), names))
     contest = read_contest(document, top)
     document.finish()
     return League(path, settings, seed, submissions, bots, baselines, contest)

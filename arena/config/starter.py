@@ -6,10 +6,8 @@ from pathlib import Path
 from arena.errors import InputError
 from arena.typed.spelling import shown
 
-_TEMPLATE = Path(__file__).with_name("starter.yaml")
 
-
-def write_starter(folder: Path) -> Path:
+def write_starter(folder: Path, *, course: bool = False) -> Path:
     """Write a league file and an empty submissions folder, and give the file's path."""
     path, submissions = folder / "league.yaml", folder / "submissions"
     if os.path.lexists(path):
@@ -19,7 +17,7 @@ def write_starter(folder: Path) -> Path:
             submissions.mkdir(parents=True)
             (submissions / ".gitkeep").touch()  # git would drop an empty folder, and the league needs it
         with path.open("xb") as file:
-            file.write(_TEMPLATE.read_bytes())
+            file.write(Path(__file__).with_name("course.yaml" if course else "starter.yaml").read_bytes())
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise InputError(
             f"{shown(error.filename)} can't be made: {error.strerror}. Choose another folder."

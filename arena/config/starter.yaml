@@ -3,8 +3,8 @@
 
 name: My league
 
-# Each folder, .zip or .py in this folder is a bot, named after it. Unpack a
-# course site's export there, or enter one bot: arena submit BOT --to league.yaml
+# Each folder, archive or .py in this folder is a bot, named after it. Put bots
+# there, or enter one: arena submit BOT --to league.yaml
 submissions: submissions
 
 # Bots that play besides the submissions. A league needs three in all.

@@ -20,6 +20,10 @@ _ASIDE = frozenset(
 _BORROWED = frozenset({"node_modules", "site-packages", "arena"})
 
 
+class Ambiguous(InputError):
+    """An upload holds more than one bot."""
+
+
 class Start(NamedTuple):
     folder: Path
     command: tuple[str, ...]
@@ -76,7 +80,7 @@ def _best(folder: Path, paths: list[PurePosixPath]) -> PurePosixPath:
     if len(tied) > 1:
         names = [shown(path) for path in tied[:5]] + ["more"] * (len(tied) > 5)
         example = shown(next((path for path in tied if path.suffix == ".py"), SCRIPT))
-        raise InputError(
+        raise Ambiguous(
             f"{', '.join(names[:-1])} and {names[-1]} could each be the bot. Keep one, call it bot.py in the "
             f"top folder, or add a bot.yaml there with a line such as command: python {example}"
         )

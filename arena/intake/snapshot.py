@@ -10,6 +10,7 @@ from typing import NamedTuple
 from arena.config.bot_file import own_file
 from arena.errors import ArenaError, InputError
 from arena.intake import run_copies
+from arena.intake.candidates import Ambiguous
 from arena.intake.contents import MAX_BYTES, copy_bot, digest_of, is_intact
 from arena.intake.entry_point import SCRIPT, command_of
 from arena.intake.mistakes import foreseen
@@ -19,14 +20,23 @@ from arena.intake.unwrapping import Unwrapper
 from arena.model.program import Program
 from arena.typed.spelling import shown
 
-_OUR_FAULT = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+HOSTS_FAULTS = (
+    errno.ENOSPC,
+    errno.EDQUOT,
+    errno.EFBIG,
+    errno.EROFS,
+    errno.EMFILE,
+    errno.ENFILE,
+    errno.ENOMEM,
+)
 
 
 class UnusableBot(InputError):
-    def __init__(self, source: Path, reason: str) -> None:
+    def __init__(self, source: Path, reason: str, *, is_ambiguous: bool = False) -> None:
         super().__init__(f"{shown(source)}: {reason}")
         self.reason = reason
-        """Holds no path outside the bot, so it may be published."""
+        """Holds no path outside the bot."""
+        self.is_ambiguous = is_ambiguous
 
 
 class CannotStart(UnusableBot):
@@ -99,9 +109,9 @@ def _prepare(source: Path, scratch: Path, max_bytes: int, *, old_names: bool) ->
         mistake = foreseen(command, folder)
         copy = _Copy(folder, startable(command, folder), digest_of(folder), files, unwrapper.has_respelt)
     except InputError as error:
-        raise UnusableBot(source, str(error)) from None
+        raise UnusableBot(source, str(error), is_ambiguous=isinstance(error, Ambiguous)) from None
     except OSError as error:
-        if error.errno in _OUR_FAULT:
+        if error.errno in HOSTS_FAULTS:
             raise
         name = shown(Path(os.fsdecode(error.filename or source)).name)
         raise UnusableBot(source, f"{name} can't be read: {error.strerror}.") from None

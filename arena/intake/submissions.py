@@ -1,14 +1,17 @@
 """The entries of a league's submissions folder, and what they are called."""
 
+import fcntl
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.config.bot_paths import PLAIN_SUFFIXES, SUFFIXES, name_at, name_of
+from arena.config.league_file import League
 from arena.config.names import MAX_NAME, checked_name
 from arena.errors import InputError
 from arena.intake.contents import is_litter
@@ -48,6 +51,25 @@ def submitted(folder: Path, listed: Collection[str]) -> list[Submitted]:
                 taken.add(folded(name))
             found.append(Submitted(name, source, problem))
     return found
+
+
+def folder_of(league: League) -> Path:
+    if league.submissions is None:
+        raise InputError(
+            f"{shown(league.path)} takes no submissions. Add a line such as submissions: entries"
+        )
+    return league.submissions
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # NFS can't lock a folder; there too, no rename replaces a full one
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def find_entry(submissions: Path, name: str) -> Path | None:

@@ -2,20 +2,21 @@
 
 import json
 import re
+import sys
 from itertools import count
 from pathlib import Path
 
 from arena.config.bot_paths import PLAIN_SUFFIXES
 from arena.errors import InputError
 from arena.intake.archives import is_archive, unpack
-from arena.intake.candidates import Start, likeliest, no_bot
+from arena.intake.candidates import Ambiguous, Start, likeliest, no_bot
 from arena.intake.contents import MAX_BYTES, Item, SizeQuota, copy_bot, entries_of, items_of, link_outside
 from arena.intake.entry_point import SCRIPT, starter
 from arena.intake.notebooks import scripts_of
 from arena.intake.python_source import serves
 from arena.typed.spelling import shown
 
-_PAPERWORK = re.compile(r"readme(\.txt)?|.*\.(md|pdf|docx?|odt|rtf|html?)", re.IGNORECASE)
+PAPERWORK = re.compile(r"readme(\.txt)?|.*\.(md|pdf|docx?|odt|rtf|html?)", re.IGNORECASE)
 _DISGUISED = re.compile(r"(.+\.py|bot\.ya?ml)\.txt", re.IGNORECASE)
 """Notepad adds .txt, and so do people whose upload form refuses code."""
 _MAX_WRAPPINGS = 8
@@ -58,7 +59,7 @@ class Unwrapper:
             entries = [entry for entry in entries_of(path) if not entry.name.startswith(".")]
             if starter(entry.name for entry in entries):
                 return path
-            inner = [entry for entry in entries if not _PAPERWORK.fullmatch(entry.name)]
+            inner = [entry for entry in entries if not PAPERWORK.fullmatch(entry.name)]
             if len(inner) != 1 or (inner[0].is_file() and not inner[0].name.lower().endswith(PLAIN_SUFFIXES)):
                 return self._searched(path, archives)
             if inner[0].is_symlink():
@@ -110,14 +111,18 @@ class Unwrapper:
             try:
                 found[item.path] = self.unwrapped(folder / item.path, archives)
             except InputError as error:
-                failures.append(InputError(f"in {shown(item.path)}, {error}"))
+                failures.append(type(error)(f"in {shown(item.path)}, {error}"))
         if len(found) > 1:
-            raise InputError(f"{' and '.join(map(shown, found))} each hold a bot. Hand in only one of them.")
+            raise Ambiguous(f"{' and '.join(map(shown, found))} each hold a bot. Hand in only one of them.")
         return next(iter(found.values()), None), failures
 
 
 def _with_command(start: Start) -> Path:
     """The command is written into the bot, so that the copy is one that needs no search."""
+    script = start.folder / start.command[1] if len(start.command) == 2 else None
+    if script and script.stem in sys.stdlib_module_names and not _is_taken(script.with_name(SCRIPT)):
+        script.rename(script.with_name(SCRIPT))  # as random.py, it would import itself
+        start = start._replace(command=("python", str(Path(start.command[1]).with_name(SCRIPT))))
     if start.command and start.command != ("python", SCRIPT):
         with (start.folder / "bot.yaml").open("x") as file:
             file.write(f"command: {json.dumps(start.command)}\n")

@@ -1,18 +1,15 @@
 """Puts a checked bot into a league's submissions folder."""
 
 import ctypes
-import fcntl
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
 from arena.config.league_file import League
 from arena.errors import ArenaError, InputError
 from arena.intake.snapshot import snapshot
-from arena.intake.submissions import checked_entry_name, find_entry
+from arena.intake.submissions import checked_entry_name, find_entry, folder_of, locked
 from arena.model.program import Program
 from arena.text import folded
 from arena.typed.spelling import shown
@@ -25,15 +22,12 @@ class Submission:
     """Making one raises `InputError` for all that can be refused without a check."""
 
     def __init__(self, source: Path, league: League, name: str, *, replace: bool) -> None:
-        if league.submissions is None:
-            raise InputError(
-                f"{shown(league.path)} takes no submissions. Add a line such as submissions: entries"
-            )
+        submissions = folder_of(league)
         try:
             self.name = checked_entry_name(name)
         except InputError as error:
             raise InputError(f"{error} The option is --name.") from None
-        self.entry = league.submissions / self.name
+        self.entry = submissions / self.name
         self._source = source.resolve()
         self._replace = replace
         for bot in (*league.bots, *league.baselines):
@@ -44,7 +38,7 @@ class Submission:
                 )
         for private in (
             league.path,
-            league.submissions,
+            submissions,
             *(bot.source for bot in (*league.bots, *league.baselines)),
         ):
             if self._source in Path(os.path.realpath(private)).parents:
@@ -58,7 +52,7 @@ class Submission:
         """Put the checked copy in place, and return the entry that it replaced."""
         folder = self.entry.parent
         folder.mkdir(parents=True, exist_ok=True)
-        with _locked(folder):
+        with locked(folder):
             earlier = self._earlier_entry()  # again: someone may have submitted during the check
             # A league passes over names that start with a dot, so it never sees half a bot.
             stage = Path(mkdtemp(prefix=".submitting-", dir=folder))
@@ -98,17 +92,6 @@ class Submission:
         ):
             raise InputError(f"{shown(self.entry)} is in the way. Move it, or choose another --name.")
         return earlier
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # NFS can't lock a folder; there too, no rename replaces a full one
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _swapped(one: Path, other: Path) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arena.manni.chance import trial_key
 from arena.model.entrant import Entrant
-from arena.model.entry import Entry
+from arena.model.entry import WAITING, Entry
 from arena.model.settings import Settings
 from arena.model.usage import Usage
 from arena.referee.jobs import TOLERATED, TRIALS, JobReport, Trials
@@ -40,7 +40,9 @@ def trials_for(entrant: Entrant, settings: Settings, secret: bytes) -> Trials:
 def outcome_of(entrant: Entrant, report: JobReport) -> TrialOutcome:
     entry = replace(_entry(entrant), trials=tuple(report.records))
     if entry.name in report.unavailable:  # it is tried again in the next run
-        entry = replace(entry, status="did-not-start", detail=report.unavailable[entry.name], trials=())
+        entry = replace(
+            entry, status="did-not-start", detail=WAITING + report.unavailable[entry.name], trials=()
+        )
     elif report.no_start:
         detail, output = report.no_start
         entry = replace(entry, status="did-not-start", detail=detail, output=output)

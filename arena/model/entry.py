@@ -7,6 +7,8 @@ from arena.manni.record import MatchRecord
 from arena.model.program import Params
 
 Status: TypeAlias = Literal["ok", "did-not-start", "disqualified"]
+WAITING = "waits for the host: it "
+"""How `detail` begins for a bot that the host could not start."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from arena.manni.rules import Rules
 
 Schedule: TypeAlias = Literal["round-robin", "balanced", "gauntlet", "adaptive"]
 RankBy: TypeAlias = Literal["wins", "points", "rating"]
+Grading: TypeAlias = tuple[tuple[str, float], ...]
+"""Baselines, each with the points for reaching it."""
 
 MAX_MATCHES = 30_000_000
 """In one stage of a league."""
@@ -34,3 +36,4 @@ class Settings:
     settle: int = 3
     """The top places, which an adaptive league settles first."""
     final: Final | None = None
+    grading: Grading = ()

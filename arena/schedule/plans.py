@@ -9,6 +9,7 @@ from arena.model.entry import Entry
 from arena.model.group import Plan, Wave
 from arena.model.settings import Settings
 from arena.schedule import adaptive
+from arena.schedule.close_calls import close_calls
 from arena.schedule.gauntlet import gauntlet_plan
 from arena.schedule.teams import kept_apart, may_meet, sides
 from arena.schedule.trios import schedule_trios
@@ -37,7 +38,7 @@ def opening_wave(settings: Settings, entries: Sequence[Entry], waves: Sequence[W
 
 def plays_in_waves(settings: Settings) -> bool:
     """Whether `next_wave` can ever give one."""
-    return settings.schedule == "adaptive"
+    return settings.schedule == "adaptive" or bool(settings.grading)
 
 
 def next_wave(
@@ -46,7 +47,7 @@ def next_wave(
     """What follows once all of `league_plan` is played. `None` ends the league stage."""
     if settings.schedule == "adaptive":
         return adaptive.following(settings, entries, _allowed(entries, waves), results())
-    return None
+    return close_calls(settings, entries, results()) if settings.grading else None
 
 
 def _allowed(entries: Sequence[Entry], waves: Sequence[Wave]) -> list[Wave]:

@@ -18,6 +18,7 @@ def dump_settings(settings: Settings) -> str:
 
 def load_settings(text: str) -> Settings:
     stored = json.loads(text)
+    stored["grading"] = tuple(map(tuple, stored.get("grading", ())))
     limits = Limits(**{"counts_sleep": False} | stored["limits"])
     final = stored.get("final") and Final(**stored["final"])
     return Settings(**stored | {"rules": Rules(**stored["rules"]), "limits": limits, "final": final})

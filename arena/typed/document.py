@@ -43,7 +43,7 @@ class Document:
         self._sections = sections
         self._problems: dict[tuple[int, str], None] = {}
         try:
-            text, indented = syntax.tidied(syntax.decoded(_read(path, label)))
+            text, indented = syntax.tidied(syntax.decoded(read_file(path, label, MAX_BYTES)))
             for line in indented:
                 self.complain(line, "a tab indents this line, which YAML forbids. Indent with spaces.")
             self.root = syntax.composed(text)
@@ -160,19 +160,17 @@ def _described(node: Node) -> str:
     return "a list" if isinstance(node, SequenceNode) else "a group of keys"
 
 
-def _read(path: Path, label: str) -> bytes:
+def read_file(path: Path, label: str, most: int) -> bytes:
     try:
         # Opening a pipe would otherwise wait for a writer.
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
             if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                 raise InputError(f"{shown(label)} is a pipe or a device. Give an ordinary file.")
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(most + 1)
     except FileNotFoundError:
         raise InputError(missing(path)) from None
     except OSError as error:
         raise InputError(f"{shown(label)} can't be read: {error.strerror}.") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(
-            f"{shown(label)} is larger than the limit of {size(MAX_BYTES)}. Is it the right file?"
-        )
+    if len(data) > most:
+        raise InputError(f"{shown(label)} is larger than the limit of {size(most)}. Is it the right file?")
     return data

@@ -52,6 +52,22 @@ def count(least: int, most: int) -> Callable[[str], int]:
     return read
 
 
+def decimal(least: int, most: int) -> Callable[[str], float]:
+    """A whole number stays an `int`."""
+
+    def read(text: str) -> float:
+        text = _plain(text)
+        number = _number(text)
+        if number is None or not least <= number <= most:
+            raise BadValue(f"which is not a number from {least:,} to {most:,}. Write one, with no unit.")
+        if re.fullmatch(_AMBIGUOUS, text):
+            whole, part = re.split("[.,]", text)
+            raise BadValue(f"which can be read in two ways. Write {whole}{part} or {whole}.{part}0.")
+        return int(number) if number == int(number) else float(number)
+
+    return read
+
+
 def seconds(least: float, most: float) -> Callable[[str], float]:
     """Reads a time to the millisecond, which is what bots are told."""
 

@@ -1,0 +1,29 @@
+# A class's Manni league. From the course site's download to the gradebook:
+#   arena import submissions.zip --to league.yaml --roster gradebook.csv
+#   arena run league.yaml
+#   arena grade runs/league --format csv > grades.csv
+#   arena feedback runs/league --out feedback
+# Students can use this same file at home, with: arena submit BOT --to league.yaml
+
+name: Manni bot   # also the title of the gradebook's column
+
+# arena import keeps one folder here for each student, under an alias.
+submissions: submissions
+
+# Each bot plays two copies of each baseline, and never another student's bot.
+schedule: gauntlet
+baselines: [sample:lowest, sample:greedy, sample:counter]
+repeats: 6        # groups of six matches against each; a close call gets more
+rank_by: rating
+
+# The points for each baseline that a bot reaches.
+grading: {lowest: 40, greedy: 40, counter: 20}
+
+limits:
+  move_time: 1s     # for one call to a bot
+  start_time: 10s   # for a bot to start up
+  memory: 512MB
+
+# There is no seed here on purpose: arena makes a secret one and keeps it in the
+# run, so this file is safe to hand out. league.class.json, which holds the
+# students' names, is not.

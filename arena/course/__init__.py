@@ -1,0 +1,1 @@
+"""A class: its course site's downloads, its aliases, its grades and its feedback."""

@@ -1,0 +1,220 @@
+"""From a course site's download to one entry for each student or group. No submitted code is run."""
+
+import hashlib
+import os
+import shutil
+from collections import defaultdict
+from copy import deepcopy
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Literal, NamedTuple
+
+from arena.config.league_file import League
+from arena.config.roster import Roster
+from arena.course.class_list import ClassList, Student, Work, load_class, path_of, save_class
+from arena.course.downloads import Download, open_download
+from arena.course.enrolment import Enrolment
+from arena.course.file_names import lay_out
+from arena.course.sites import Attempt
+from arena.errors import InputError
+from arena.intake.archives import is_archive
+from arena.intake.contents import digest_of, items_of, open_file
+from arena.intake.snapshot import HOSTS_FAULTS, UnusableBot, snapshot
+from arena.intake.submissions import folder_of, locked
+from arena.intake.unwrapping import PAPERWORK
+from arena.typed.spelling import shown
+
+_MARK = ".imported"
+_EMPTY = hashlib.sha256().digest()
+
+Status = Literal["new", "changed", "unchanged", "absent", "ambiguous"]
+
+
+@dataclass
+class Outcome:
+    status: Status = "absent"
+    notes: list[str] = field(default_factory=list)
+
+
+class Imported(NamedTuple):
+    site: str
+    students: ClassList
+    outcomes: dict[str, Outcome]
+    """By a student's own alias."""
+    strays: list[str]
+    notes: list[str]
+
+
+def import_class(league: League, export: Path | None, roster: Roster | None) -> Imported:
+    submissions = folder_of(league)
+    if export and submissions.resolve().is_relative_to(export.resolve()):
+        raise InputError(f"{shown(export)} holds the league's submissions. Keep the download somewhere else.")
+    if export and export.resolve().is_relative_to(submissions.resolve()):
+        raise InputError(
+            f"{shown(export)} lies in the submissions folder, where it would play under its own name. "
+            "Move it out, and import it from there."
+        )
+    submissions.mkdir(parents=True, exist_ok=True)
+    with locked(submissions), TemporaryDirectory(prefix="arena-import-") as scratch:
+        students = load_class(league.path)
+        if not students.students and (submissions / _MARK).exists() and _holds_entries(submissions):
+            raise InputError(
+                f"{shown(submissions)} holds imported bots, but their key, {shown(path_of(league.path))}, "
+                "is missing. Put it back, or give this league an empty submissions folder."
+            )
+        students.roster = roster or students.roster
+        known = [student.id for student in students.students]
+        known += [each.id for each in roster.students(roster.id_column([]))] if roster else []
+        download = open_download(export, Path(scratch), known) if export else Download("", [], [])
+        enrolment = Enrolment(students, download, [*league.listed_names, *os.listdir(submissions)])
+        intake = _Intake(students, enrolment, download.site, submissions, Path(scratch))
+        intake.take(download.attempts)
+        intake.install(league.path)
+    return Imported(download.site, students, intake.outcomes, download.strays, enrolment.notes)
+
+
+def _holds_entries(submissions: Path) -> bool:
+    return any(not name.startswith(".") for name in os.listdir(submissions))
+
+
+class _Intake:
+    def __init__(
+        self, students: ClassList, enrolment: Enrolment, site: str, submissions: Path, scratch: Path
+    ) -> None:
+        self.outcomes: dict[str, Outcome] = defaultdict(Outcome)
+        self._class, self._enrolment, self._site = students, enrolment, site
+        self._submissions, self._scratch = submissions, scratch
+        self._ready: dict[str, Path] = {}
+        """The folders that are to be put in place, by alias."""
+
+    def take(self, attempts: list[Attempt]) -> None:
+        """Each student plays with the latest attempt that names them."""
+        placed: set[str] = set()
+        late_rows = {each.row for each in self._enrolment.enrolled if each.late}
+        for attempt in sorted(attempts, key=lambda each: each.order, reverse=True):
+            named = {
+                each.own_alias: each for each in (self._enrolment.student_of[p.id] for p in attempt.people)
+            }
+            members = [student for alias, student in named.items() if alias not in placed]
+            for alias in named.keys() & placed:
+                self.outcomes[alias].notes.append(f"passed over an earlier attempt{_of(attempt)}")
+            placed |= named.keys()
+            attempt.late |= any(student.row in late_rows for student in members)
+            for student in [each for each in members if self._holds_later(each, attempt)]:
+                members.remove(student)
+                note = f"keeps a later attempt; to go back to this one, delete the folder {student.work}"
+                self.outcomes[student.own_alias] = Outcome("unchanged", [note])
+            if members:
+                self._take(attempt, self._enrolment.alias_for(list(named.values())), members)
+
+    def install(self, league_file: Path) -> None:
+        """After an interruption at any point, the same import finishes the job."""
+        unfinished = deepcopy(self._class)
+        for alias in self._ready:
+            unfinished.works[alias].content = ""
+        save_class(league_file, unfinished)
+        if not (mark := self._submissions / _MARK).exists():
+            mark.write_text("The key to these bots' aliases lies beside the league file.\n")
+        stage = self._submissions / ".importing"  # a league passes over it, and never sees half a bot
+        shutil.rmtree(stage, ignore_errors=True)
+        unused = self._class.works.keys() - {student.work for student in self._class.students}
+        for alias in [*self._ready, *unused]:
+            stage.mkdir()
+            entry = self._submissions / alias
+            if alias in self._ready:
+                shutil.move(self._ready[alias], stage / "new")
+            if os.path.lexists(entry):
+                entry.rename(stage / "old")
+            if alias in self._ready:
+                (stage / "new").rename(entry)
+            else:
+                del self._class.works[alias]
+            shutil.rmtree(stage)
+        save_class(league_file, self._class)
+
+    def _holds_later(self, student: Student, attempt: Attempt) -> bool:
+        held = self._class.works.get(student.work)
+        is_later = held and held.site == self._site and attempt.order and attempt.order < held.order
+        return bool(is_later) and (self._submissions / student.work).exists()
+
+    def _take(self, attempt: Attempt, alias: str, members: list[Student]) -> None:
+        folder, held = self._scratch / alias, self._class.works.get(alias)
+        if folder.exists():  # the group's later attempt has been taken
+            return
+        work = Work(self._site, attempt.order, attempt.submitted, attempt.late)
+        notes = _read(attempt, folder, work)
+        if held and held.content == work.content and (self._submissions / alias).exists():
+            work.late |= held.late and held.order == work.order and self._site != "Canvas"
+        else:
+            self._ready[alias] = folder
+        if held:
+            work.digests = [each for each in held.digests if each not in work.digests] + work.digests
+        self._class.works[alias] = work
+        for student in members:
+            status: Status = "changed" if alias in self._ready or student.work != alias else "unchanged"
+            status = "ambiguous" if work.is_ambiguous else status if student.work else "new"
+            self.outcomes[student.own_alias] = Outcome(status, list(notes))
+            student.work = alias
+
+
+def _of(attempt: Attempt) -> str:
+    return f", of {shown(attempt.submitted)}" if attempt.submitted else ""
+
+
+def _read(attempt: Attempt, folder: Path, work: Work) -> list[str]:
+    """Lay the files out in `folder`, and fill in what they say about the work."""
+    notes = []
+    work.digests = [""]
+    try:
+        notes = lay_out(attempt, folder)
+    except (InputError, OSError) as error:
+        if isinstance(error, OSError) and error.errno in HOSTS_FAULTS:
+            raise
+        work.problem = (
+            f"a file can't be read: {error.strerror}." if isinstance(error, OSError) else str(error)
+        )
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+    work.content = digest_of(folder)
+    if work.problem:
+        return ["left out all its files"]
+    with TemporaryDirectory(dir=folder.parent) as copies:
+        try:
+            program = snapshot(folder, Path(copies))
+        except UnusableBot as error:
+            work.problem, work.is_ambiguous = error.reason.replace("\n", " "), error.is_ambiguous
+            return notes
+        inside = _hashes(program.folder)
+    code = sorted(each for path, each in inside.items() if _is_code(path) and each != _EMPTY)
+    work.digests, work.likeness = (
+        [program.digest],
+        hashlib.sha256(b"".join(code)).hexdigest()[:32] * bool(code),
+    )
+    used = set(inside.values())
+    unused = [
+        shown(path)
+        for path, each in _hashes(folder).items()
+        if each not in used and not (is_archive(path) or path.endswith(".ipynb"))
+    ]
+    if unused:
+        notes.append(f"kept, but no part of the bot: {', '.join(unused[:10])}{', ...' * (len(unused) > 10)}")
+    return notes
+
+
+def _is_code(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return not (PAPERWORK.fullmatch(name) or name.startswith(".") or name == "bot.yaml")
+
+
+def _hashes(folder: Path) -> dict[str, bytes]:
+    """By path. Windows line ends, and white space at the end, do not count."""
+    found = {}
+    for item in items_of(folder):
+        if item.kind != "link":
+            whole = hashlib.sha256()
+            with open_file(folder / item.path) as file:
+                while part := file.read(1 << 20):
+                    whole.update(part.replace(b"\r\n", b"\n").rstrip())
+            found[item.path] = whole.digest()
+    return found
