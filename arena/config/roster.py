@@ -150,6 +150,9 @@ def read_roster(path: Path) -> Roster:
     if len(body) > MAX_STUDENTS:
         raise InputError(f"{name} has more than the limit of {MAX_STUDENTS:,} rows. Split the class.")
     for line, row in body:
+        if "\n" in row[-1] and text.count('"') % 2:
+            first = line - row[-1].count("\n")
+            raise InputError(f"{name}:{first}: a quote is opened here and never closed. Close it.")
         if any(row[len(header) :]):
             raise InputError(
                 f"{name}:{line}: this row has more cells than the titles. Quote a name with a comma."
