@@ -1,6 +1,6 @@
 """Whether the intervals of the standings and of `arena compare` hold, and what duplicate deals save.
 
-    python -m benchmarks.honesty [--groups N] [--leagues N]
+    python -m benchmarks.honesty [--groups N] [--leagues N] [--keep FOLDER]
 
 All of it is seeded. It takes some minutes, most of them to play the pools.
 """
@@ -8,6 +8,7 @@ All of it is seeded. It takes some minutes, most of them to play the pools.
 import argparse
 from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 from statistics import fmean, median
 from typing import get_args
 
@@ -15,24 +16,31 @@ import numpy as np
 from tabulate import tabulate
 
 from arena.standings.intervals import points_per_round, win_rates
+from arena.standings.ratings import ratings
 from arena.standings.sequential import Verdict
 from arena.store.results import Results
 from arena.testing import sample_bot
-from benchmarks.resampling import comparisons, coverage, equalised, erratic, play_pools, told_apart
+from benchmarks.characters import erratic, moody
+from benchmarks.pools import kept
+from benchmarks.resampling import comparisons, coverage, equalised, told_apart
 
-MEASURES = (win_rates, points_per_round)
+MEASURES = (win_rates, points_per_round, ratings)
 VERDICTS = get_args(Verdict)
 
 
-def play(groups: int) -> dict[str, Results]:
+def play(groups: int, folder: Path | None) -> dict[str, Results]:
     counter = sample_bot("counter")
     line_ups = {
         "samples": [sample_bot(name) for name in ("counter", "random", "greedy", "lowest")],
         "equal": [erratic("counter", 0.2, salt) for salt in range(3)],
         "close": [counter, erratic("counter", 0.1, 0), erratic("counter", 0.2, 1)],
         "nearly identical": [counter, erratic("counter", 0.002, 0), counter],
+        "moody": list(moody().values()),
     }
-    return {name: play_pools(bots, groups) for name, bots in line_ups.items()}
+    return {
+        name: kept(folder, name, {str(number): bot for number, bot in enumerate(bots)}, groups)
+        for name, bots in line_ups.items()
+    }
 
 
 def coverage_table(pools: dict[str, Results], leagues: int) -> str:
@@ -41,6 +49,7 @@ def coverage_table(pools: dict[str, Results], leagues: int) -> str:
         "6 equal": equalised(pools["equal"], 6),
         "3 close": pools["close"],
         "4 samples": pools["samples"],
+        "4 moody": pools["moody"],
     }
     rows = []
     for repeats in (20, 5, 1):
@@ -50,7 +59,9 @@ def coverage_table(pools: dict[str, Results], leagues: int) -> str:
                 spans = [f"{fmean(each):.1%} ({min(each):.1%} to {max(each):.1%})" for each in shares]
                 apart = [f"{told_apart(field, measure, repeats, leagues):.1%}" for measure in MEASURES]
                 rows.append((name, repeats, *spans, *apart))
-    return tabulate(rows, ("Bots", "Repeats", "Win rate", "Points", "Apart by wins", "Apart by points"))
+    return tabulate(
+        rows, ("Bots", "Repeats", "Win rate", "Points", "Rating", "Apart by wins", "points", "rating")
+    )
 
 
 def on_fresh_deals(pool: Results) -> Results:
@@ -63,7 +74,7 @@ def on_fresh_deals(pool: Results) -> Results:
 
 def noise(pool: Results) -> list[float]:
     """For each measure, the variance that one group gives the first bot's figure."""
-    spans = [measure(pool).intervals[0] or (0, 0) for measure in MEASURES]
+    spans = [measure(pool).intervals[0] or (0, 0) for measure in MEASURES[:2]]
     return [(high - low) ** 2 * len(pool.trio) for low, high in spans]
 
 
@@ -81,7 +92,7 @@ def compare_table(trios: dict[str, Results], count: int) -> str:
     rows = []
     cases = [(name, 0.05) for name in trios] + [("equal", 0.0)]
     for name, margin in cases:
-        first, second, _ = (points_per_round(trios[name]).values[bot] or 0 for bot in trios[name].bots[0])
+        first, second, _ = (ratings(trios[name]).values[bot] or 0 for bot in trios[name].bots[0])
         endings = comparisons(trios[name], margin, 6000, count)
         verdicts = Counter(ending.verdict for ending in endings)
         rows.append(
@@ -89,10 +100,15 @@ def compare_table(trios: dict[str, Results], count: int) -> str:
                 *(name, margin, f"{first - second:+.3f}"),
                 *(f"{verdicts[verdict] / count:.1%}" for verdict in VERDICTS),
                 median(ending.matches for ending in endings),
+                median(ending.matches / ending.needed for ending in endings),
+                f"{fmean(ending.matches <= 1.25 * ending.needed for ending in endings):.0%}",
                 f"{fmean(ending.missed for ending in endings):.1%}",
             )
         )
-    return tabulate(rows, ("Pair", "Margin", "Truth", *VERDICTS, "Median matches", "Ever missed"))
+    return tabulate(
+        rows,
+        ("Pair", "Margin", "Truth", *VERDICTS, "Median matches", "/ needed", "Within 1/4", "Ever missed"),
+    )
 
 
 def report(pools: dict[str, Results], leagues: int) -> str:
@@ -111,8 +127,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Check the intervals by resampling played groups.")
     parser.add_argument("--groups", type=int, default=300, help="in each trio's pool")
     parser.add_argument("--leagues", type=int, default=2000, help="drawn for each figure")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="where to keep the pools for next time")
     options = parser.parse_args()
-    print(report(play(options.groups), options.leagues))
+    print(report(play(options.groups, options.keep), options.leagues))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 A pool stands in for all the groups that its trio could play, so the truth is known: the pool's own figure.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import combinations
 from random import Random
@@ -12,46 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from arena.manni.chance import SEATINGS
-from arena.sdk import Bot, Card, View
 from arena.standings.intervals import Measure
+from arena.standings.points import penalties, points_without_luck
 from arena.standings.sequential import Lead, Verdict
 from arena.store.results import Results
-from arena.testing import play_groups, sample_bot
-
-
-def erratic(name: str, slips: float, salt: int) -> type[Bot]:
-    """A sample that now and then plays at random. With different salts, two are equal but not identical."""
-
-    class Erratic(sample_bot(name)):  # type: ignore[misc]
-        def play(self, view: View) -> Card:
-            rng = Random(view.seed + (salt << 32))
-            card: Card = rng.choice(view.legal) if rng.random() < slips else super().play(view)
-            return card
-
-    return Erratic
-
-
-def play_pools(bots: Sequence[type[Bot]], groups: int) -> Results:
-    """A round robin with a pool of `groups` groups for each trio."""
-    trios = list(combinations(range(len(bots)), 3))
-    matches = [
-        match for trio in trios for match in play_groups([bots[bot] for bot in trio], groups, seed=str(trio))
-    ]
-    shape = (-1, len(SEATINGS), 3)
-    scores = np.array([match.scores for match in matches], np.int32).reshape(shape)
-    won = np.array([[place in match.winners for place in range(3)] for match in matches]).reshape(shape)
-    return Results(
-        names=[str(bot) for bot in range(len(bots))],
-        trio=np.arange(len(trios), dtype=np.int32).repeat(groups),
-        repeat=np.tile(np.arange(groups, dtype=np.int32), len(trios)),
-        bots=np.array(trios, np.int32).repeat(groups, axis=0),
-        rounds=np.array([match.rounds for match in matches], np.int32).reshape(shape[:2]),
-        scores=scores,
-        won=won,
-        faults=np.zeros_like(scores),
-        forfeited=np.zeros_like(won),
-        luck=np.zeros((len(won), 3)),
-    )
 
 
 def equalised(pool: Results, bots: int) -> Results:
@@ -67,6 +31,7 @@ def equalised(pool: Results, bots: int) -> Results:
         bots=trios.repeat(size, axis=0),
         scores=np.take_along_axis(copies.scores, places, axis=2),
         won=np.take_along_axis(copies.won, places, axis=2),
+        luck=np.take_along_axis(copies.luck, places[:, 0], axis=1),
     )
 
 
@@ -104,22 +69,27 @@ def told_apart(pools: Results, measure: Callable[[Results], Measure], repeats: i
 class Ending(NamedTuple):
     verdict: Verdict
     matches: int
+    needed: int
+    """The matches to the first verdict, had there been a look after every group."""
     missed: bool
     """Whether any interval on the way excluded the truth."""
 
 
 def comparisons(pool: Results, margin: float, max_matches: int, count: int) -> list[Ending]:
     """Compare the first two bots of one trio's pool, `count` times over."""
-    points = (pool.scores[:, :, 0] - pool.scores[:, :, 1]).sum(axis=1)
+    points = (points_without_luck(pool) - penalties(pool)) @ [1, -1, 0]
     groups = list(zip(points.tolist(), pool.rounds.sum(axis=1).tolist(), strict=True))
     truth = float(points.sum() / pool.rounds.sum())
     rng = Random(3)
     endings = []
     for _ in range(count):
-        lead, missed = Lead(), False
+        lead, needed, missed = Lead(), max_matches, False
         while lead.verdict(margin) == "undecided" and lead.matches < max_matches:
-            lead.add(*rng.choice(groups))
-            low, high = lead.interval
-            missed |= not low <= truth <= high
-        endings.append(Ending(lead.verdict(margin), lead.matches, missed))
+            for _ in range(lead.groups, min(lead.next_look(margin), max_matches // len(SEATINGS))):
+                lead.add(*rng.choice(groups))
+                low, high = lead.interval
+                missed |= not low <= truth <= high
+                if lead.verdict(margin) != "undecided":
+                    needed = min(needed, lead.matches)
+        endings.append(Ending(lead.verdict(margin), lead.matches, needed, missed))
     return endings

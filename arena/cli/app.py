@@ -11,7 +11,7 @@ _COMMANDS = (
     *("init", "run", "standings", "report", "faults", "matches", "replay", "export", "verify", "doctor"),
     "accounts",
     *("import_", "students", "grade", "feedback"),
-    *("new", "check", "compare", "review", "tune", "submit", "play"),
+    *("new", "check", "compare", "versions", "review", "tune", "submit", "play"),
 )
 
 app = typer.Typer(

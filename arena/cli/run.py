@@ -70,8 +70,9 @@ def _print_estimate(estimate: "Estimate") -> None:
 def _print_standings(folder: Path) -> None:
     from arena.standings.formats import render
     from arena.standings.table import compute_standings
+    from arena.standings.versions import with_changes
     from arena.store.run import open_run
 
     with open_run(folder) as run:
-        print(render(compute_standings(run)), flush=True)
+        print(render(with_changes(run, compute_standings(run))), flush=True)
     print(f"\nFor a site with replays: arena report {printable(shlex.quote(str(folder)))}", file=sys.stderr)

@@ -20,6 +20,7 @@ def command(
     from arena.standings.crosstable import compute_crosstable
     from arena.standings.formats import render, render_crosstable
     from arena.standings.table import compute_standings
+    from arena.standings.versions import with_changes
     from arena.store.results import load_results
     from arena.store.run import open_run
     from arena.text import printable
@@ -27,6 +28,8 @@ def command(
     with open_run(run) as stored:
         results = load_results(stored)
         standings = compute_standings(stored, results)
+        if format is Format.table:
+            standings = with_changes(stored, standings)
     if crosstable:
         print(render_crosstable(standings, compute_crosstable(results, standings), format))
     else:

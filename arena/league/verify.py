@@ -9,6 +9,7 @@ from arena.referee.failure import BotFailure
 from arena.referee.jobs import Fixture
 from arena.referee.referee_table import RefereeTable
 from arena.store.audit import every_match
+from arena.store.group_figures import wrongly_cached
 from arena.store.run import Run
 from arena.text import printable
 
@@ -30,6 +31,9 @@ def verify_run(run: Run) -> int:
         except _Wrong as wrong:
             raise ArenaError(f"Match {printable(record.id)} is wrong: {wrong}.") from None
         judged += 1
+    if group := wrongly_cached(run):
+        wrong_id = printable(run.group(*group)[0].group)
+        raise ArenaError(f"Group {wrong_id} is wrong: the luck stored for it does not follow from its cards.")
     return judged
 
 

@@ -118,7 +118,7 @@ def _cells(row: Row) -> dict[str, str]:
     if row.win_rate is None or row.mean_score is None or row.points_per_round is None:
         return cells if row.status == "ok" else cells | {"Pts/round": row.status}
     if row.rating is not None:
-        cells["Rating"] = _give_or_take(row.rating, row.rating_ci)
+        cells["Rating"] = give_or_take(row.rating, row.rating_ci)
     if row.rank_range:
         cells["Ranks"] = "-".join(map(str, dict.fromkeys(row.rank_range)))
     wins = row.win_rate_ci
@@ -128,12 +128,12 @@ def _cells(row: Row) -> dict[str, str]:
         "Win %": f"{100 * row.win_rate:.1f}",
         "95%": f"{floor(100 * wins[0])}-{ceil(100 * wins[1])}" if wins else _NONE,
         "Score": f"{row.mean_score:+z.1f}",
-        "Pts/round": _give_or_take(row.points_per_round, row.points_per_round_ci),
+        "Pts/round": give_or_take(row.points_per_round, row.points_per_round_ci),
         "Faults": str(row.faults),
     }
 
 
-def _give_or_take(value: float, interval: Interval | None) -> str:
+def give_or_take(value: float, interval: Interval | None) -> str:
     return f"{value:+z.2f}" + (f" ±{ceil(100 * (interval[1] - value)) / 100:.2f}" if interval else "")
 
 

@@ -9,10 +9,13 @@ _SHOWN = 5
 
 def leader_lines(run: Run) -> list[str]:
     standings = compute_standings(run)
-    return [
-        f"{row.rank:>3}  {row.win_rate:6.1%} won  {row.points_per_round:+z.2f} a round  {printable(row.bot)}"
-        for row in (standings.final if standings.final and standings.final.matches else standings).rows[
-            :_SHOWN
-        ]
-        if row.rank and row.win_rate is not None and row.points_per_round is not None
-    ]
+    lines = []
+    for row in (standings.final if standings.final and standings.final.matches else standings).rows[:_SHOWN]:
+        if row.rank:
+            points = (
+                f"{row.rating:+z.2f} rating"
+                if standings.rank_by == "rating"
+                else f"{row.points_per_round:+z.2f} a round"
+            )
+            lines.append(f"{row.rank:>3}  {row.win_rate:6.1%} won  {points}  {printable(row.bot)}")
+    return lines

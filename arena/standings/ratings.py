@@ -39,40 +39,47 @@ class Fit:
         self.parts: NDArray[np.int32] = connected_components(links != 0, directed=False)[1]
         """By bot: a number that it shares with all whom a chain of tables links it to."""
         together = self.parts[:, np.newaxis] == self.parts
-        self.sizes = together.sum(axis=1)
-        self.averaging: Floats = together / self.sizes
+        averaging = together / together.sum(axis=1)
         weight = max(self.rounds.sum() / max(count, 1), 1)  # near the links' own size, for accuracy
-        self.inverse: Floats = np.linalg.inv(links + weight * self.averaging) - self.averaging / weight
+        self.inverse: Floats = np.linalg.inv(links + weight * averaging) - averaging / weight
         self.strengths: Floats = self.inverse @ bot_totals(results, self.points)
         self.errors: Floats = self.points - self.rounds[:, np.newaxis] * (self.strengths[bots] @ _CENTRING)
 
 
-def ratings(results: Results, *, any_time: bool = False) -> Measure:
-    """With `any_time` the intervals are wider, and hold however often they are looked at."""
+def ratings(results: Results, *, any_time: bool = False, field: NDArray[np.bool_] | None = None) -> Measure:
+    """With `any_time` the intervals are wider, and hold however often they are looked at.
+
+    `field` marks the bots that set the scale and the zero, if not all do.
+    """
     if results.stage == "league" and any(results.baselines):
         values, covariance, freedom = gauntlet_figures(results)
         parts = np.zeros(len(values), np.int32)
     else:
         fit = Fit(results)
-        (values, covariance, freedom), parts = _field_figures(results, fit), fit.parts
+        (values, covariance, freedom), parts = _field_figures(results, fit, field), fit.parts
     known = [None if np.isnan(value) else value for value in (values.round(_DECIMALS) + 0.0).tolist()]
     measure = Measure(known, [None] * len(known), covariance, freedom, parts, any_time)
     # Nothing says how far a part of the field is from the others.
     return replace(measure, intervals=measure.students_intervals()) if measure.part_count == 1 else measure
 
 
-def _field_figures(results: Results, fit: Fit) -> tuple[Floats, Floats, NDArray[np.intp]]:
+def _field_figures(
+    results: Results, fit: Fit, field: NDArray[np.bool_] | None
+) -> tuple[Floats, Floats, NDArray[np.intp]]:
     bots, count, rounds = results.bots, len(results.names), fit.rounds[:, np.newaxis]
     played = np.maximum(bot_totals(results, rounds), 1)
     # A forfeit is charged apart from the fit, or it would be noise in the ratings of those who sat by.
     lost = penalties(results)
     charges = bot_totals(results, lost) / played
+    rivals = (fit.parts[:, np.newaxis] == fit.parts) & (True if field is None else field)
+    sizes = rivals.sum(axis=1)
+    centring = np.eye(count) - rivals / np.maximum(sizes, 1)[:, np.newaxis]
     # In a round robin a bot is a third of its own table, and the rest is the field without it.
-    scale = (2 / 3 * fit.sizes / np.maximum(fit.sizes - 1, 1))[:, np.newaxis]
-    centring = np.eye(count) - fit.averaging
-    values = scale[:, 0] * fit.strengths - centring @ charges
+    size = np.maximum(sizes, 3)[:, np.newaxis]
+    scaling = 2 / 3 * size / (size - 1) * centring
+    values = scaling @ fit.strengths - centring @ charges
 
-    errors, effects, sources = fit.errors, scale * fit.inverse, bots
+    errors, effects, sources = fit.errors, scaling @ fit.inverse, bots
     if lost.any():
         errors = np.hstack([errors, (lost - charges[bots] * rounds) / played[bots]])
         effects, sources = np.hstack([effects, -centring]), np.hstack([bots, bots + count])
@@ -97,7 +104,7 @@ def _field_figures(results: Results, fit: Fit) -> tuple[Floats, Floats, NDArray[
     groups = bot_totals(results, 1.0)
     covariance += np.diag(noise_of_one_match(groups, played))
     return (
-        np.where(groups > 0, values, np.nan),
+        np.where((groups > 0) & (sizes > 0), values, np.nan),
         covariance,
         np.rint(bot_totals(results, left)).astype(np.intp),
     )

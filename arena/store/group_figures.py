@@ -25,12 +25,15 @@ _MOST_UNCACHED = 8000
 
 
 def load_luck(
-    run: Run, stage: Stage, trio: NDArray[np.int32], repeat: NDArray[np.int32]
+    run: Run, stage: Stage, repeats: str, trio: NDArray[np.int32], repeat: NDArray[np.int32]
 ) -> NDArray[np.float64]:
-    """By group and place, for whole groups. Where too many are not in the cache, theirs is NaN."""
+    """By group and place, for whole groups. Where too many are not in the cache, theirs is NaN.
+
+    `repeats` is SQL for how many of the groups of trio `t` may be among them.
+    """
     cached = run.query(
         f"""SELECT f.trio << 32 | f.repeat, substr(f.figures, 2) FROM trios t CROSS JOIN group_figures f
-        ON f.trio = t.id AND t.stage = :stage AND f.repeat < t.repeats AND {_CURRENT}""",
+        ON f.trio = t.id AND t.stage = :stage AND f.repeat < {repeats} AND {_CURRENT}""",
         stage=stage,
     ).fetchall()
     keys = np.array([key for key, _ in cached], np.int64)
@@ -60,6 +63,16 @@ def uncached(database: sqlite3.Connection) -> list[Group]:
         f"""SELECT trio, repeat FROM matches m WHERE seating = 0 AND NOT EXISTS
         (SELECT 1 FROM group_figures f WHERE f.trio = m.trio AND f.repeat = m.repeat AND {_CURRENT})"""
     ).fetchall()
+
+
+def wrongly_cached(run: Run) -> Group | None:
+    """The first group whose figures don't follow from its rounds."""
+    rows = run.query(f"SELECT trio, repeat, substr(figures, 2) FROM group_figures f WHERE {_CURRENT}")
+    cached = {(trio, repeat): blob for trio, repeat, blob in rows}
+    for group, luck in _worked_out(run.query, cached):
+        if not np.allclose(np.frombuffer(cached[group], _LUCK), luck, atol=0.01):
+            return group
+    return None
 
 
 def _worked_out(

@@ -1,6 +1,6 @@
 """The outcomes of a run's whole groups, as arrays for statistics."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, TypeAlias
@@ -12,9 +12,12 @@ from arena.luck.rounds import group_luck
 from arena.manni.chance import SEATINGS, Stage
 from arena.manni.record import MatchRecord
 from arena.manni.rules import SEATS, Rules
+from arena.model.entry import Entry
+from arena.model.settings import MAX_MATCHES
 from arena.store.group_figures import load_luck
+from arena.store.history import every_version
 from arena.store.run import Run, decoding
-from arena.store.schema import CURRENT_MATCHES, seat_bits
+from arena.store.schema import seat_bits
 
 Integers: TypeAlias = NDArray[np.int32]
 
@@ -68,9 +71,23 @@ class Results:
 
 def load_results(run: Run, stage: Stage = "league") -> Results:
     """Groups that still lack a seating are left out: their luck has not evened out."""
+    ids = dict(run.query("SELECT name, id FROM entries WHERE current"))
+    return _load(run, stage, {ids[entry.name]: entry for entry in run.entries}, "t.repeats")
+
+
+def load_all_results(run: Run) -> Results:
+    """Every whole group of the league stage, if it still counts or not. The bots are `every_version`."""
+    ids = [number for (number,) in run.query("SELECT id FROM entries ORDER BY id")]
+    return _load(run, "league", dict(zip(ids, every_version(run), strict=True)), str(MAX_MATCHES))
+
+
+def _load(run: Run, stage: Stage, entries: Mapping[int, Entry], repeats: str) -> Results:
+    """`entries` are by id. `repeats` is SQL for how many of the groups of trio `t` to take."""
     with decoding("a match's result"):
         cursor = run.query(
-            f"SELECT {', '.join(_COLUMNS)} FROM {CURRENT_MATCHES} ORDER BY t.id, m.repeat, m.seating",
+            f"""SELECT {", ".join(_COLUMNS)} FROM trios t CROSS JOIN matches m
+            ON m.trio = t.id AND t.stage = :stage AND m.repeat < {repeats}
+            ORDER BY t.id, m.repeat, m.seating""",
             stage=stage,
         )
         rows = _array(cursor, len(_COLUMNS))
@@ -78,17 +95,14 @@ def load_results(run: Run, stage: Stage = "league") -> Results:
         starts = np.flatnonzero((rows[:-last, :2] == rows[last:, :2]).all(axis=1))
         groups = rows[starts[:, np.newaxis] + np.arange(len(SEATINGS))]
 
-        names = [entry.name for entry in run.entries]
-        index = {name: position for position, name in enumerate(names)}
-        entries = {
-            entry: index[name] for entry, name in run.query("SELECT id, name FROM entries WHERE current")
-        }
-        trios = run.query("SELECT id, a, b, c FROM trios WHERE repeats ORDER BY id")
-        members = _array(((trio, entries[a], entries[b], entries[c]) for trio, a, b, c in trios), 4)
+        index = {entry: position for position, entry in enumerate(entries)}
+        trios = run.query(f"SELECT id, a, b, c FROM trios t WHERE {repeats} ORDER BY id")
+        members = _array(((trio, index[a], index[b], index[c]) for trio, a, b, c in trios), 4)
         bots = members[np.searchsorted(members[:, 0], groups[:, 0, 0]), 1:]
-        luck = load_luck(run, stage, groups[:, 0, 0], groups[:, 0, 1])
-    baselines = tuple(entry.baseline if entry.status == "ok" else "" for entry in run.entries)
-    return replace(_results(names, groups, bots, luck, run.settings.rules), baselines=baselines, stage=stage)
+        luck = load_luck(run, stage, repeats, groups[:, 0, 0], groups[:, 0, 1])
+    results = _results([entry.name for entry in entries.values()], groups, bots, luck, run.settings.rules)
+    baselines = tuple(entry.baseline if entry.status == "ok" else "" for entry in entries.values())
+    return replace(results, baselines=baselines, stage=stage)
 
 
 def results_of(names: Sequence[str], groups: Sequence[Sequence[MatchRecord]], rules: Rules) -> Results:

@@ -5,26 +5,33 @@ from statistics import fmean, median
 import pytest
 
 from arena.standings.intervals import points_per_round, win_rates
+from arena.standings.ratings import ratings
 from arena.testing import sample_bot
-from benchmarks.resampling import comparisons, coverage, equalised, erratic, play_pools, told_apart
+from benchmarks.characters import erratic
+from benchmarks.pools import round_robin
+from benchmarks.resampling import comparisons, coverage, equalised, told_apart
 
-MEASURES = (win_rates, points_per_round)
+MEASURES = (win_rates, points_per_round, ratings)
+
+
+def pools(bots, groups):
+    return round_robin(dict(zip("abcd", bots, strict=False)), groups)
 
 
 @pytest.fixture(scope="module")
 def unequal():
     """One trio: greedy, a greedy that slips, and lowest."""
-    return play_pools([sample_bot("greedy"), erratic("greedy", 0.3, 0), sample_bot("lowest")], 30)
+    return pools([sample_bot("greedy"), erratic("greedy", 0.3, 0), sample_bot("lowest")], 30)
 
 
 @pytest.fixture(scope="module")
 def four():
-    return play_pools([sample_bot(name) for name in ("counter", "random", "greedy", "lowest")], 12)
+    return pools([sample_bot(name) for name in ("counter", "random", "greedy", "lowest")], 12)
 
 
 @pytest.fixture(scope="module")
 def equal():
-    return play_pools([erratic("lowest", 0.5, salt) for salt in range(3)], 15)
+    return pools([erratic("lowest", 0.5, salt) for salt in range(3)], 15)
 
 
 @pytest.mark.parametrize("measure", MEASURES)

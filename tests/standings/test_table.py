@@ -134,3 +134,22 @@ def test_restarts_and_a_missing_sandbox_are_shown(tmp_path):
     assert "--no-sandbox" in standings.notes[0]
     assert standings.notes[1] == "Restarts after a failure: b (2)."
     assert {row.bot: row.restarts for row in standings.rows} == {"a": 0, "b": 2, "c": 0}
+
+
+@pytest.mark.parametrize("rank_by", ["points", "rating"])
+def test_a_forfeit_never_pays_and_the_released_figures_stay(tmp_path, rank_by):
+    edit = scored({"a": 10, "b": -9, "c": -1}, forfeiting="a")
+    settings = replace(SETTINGS, rank_by=rank_by, rules=Rules(max_rounds=3, target_score=99))
+    standings = standings_of(make_run(tmp_path, settings, "abc", edit=edit))
+    last = standings.rows[-1]
+    assert (last.bot, last.mean_score, last.points_per_round) == ("a", 10, 10 / 3)
+    assert standings.notes == ["In the ranking, a forfeited match counts as taking no tricks: a (24)."]
+
+
+def test_a_field_in_two_parts_says_so(tmp_path):
+    def apart(records):
+        return [record for record in records if set(record.seats) in ({*"abc"}, {*"def"})]
+
+    standings = standings_of(make_run(tmp_path, replace(SETTINGS, repeats=2), "abcdef", edit=apart))
+    assert standings.notes[-1].startswith("The field is not connected")
+    assert all(row.rating is not None and row.rating_ci is None for row in standings.rows)

@@ -1,0 +1,71 @@
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from arena.luck.rounds import group_luck
+from arena.manni.rules import Rules
+from arena.model.settings import Settings
+from arena.standings.table import compute_standings
+from arena.store import group_figures
+from arena.store.results import load_results
+from arena.store.run import open_run
+from arena.store.writer import open_writer
+from tests.support.cli import arena
+from tests.support.runs import make_run
+
+
+@pytest.fixture
+def folder(tmp_path):
+    settings = Settings("Test", repeats=2, rules=Rules(target_score=3))
+    return make_run(tmp_path, settings, "abcd", edit=lambda records: records[:-1])
+
+
+def execute(folder, statement):
+    with closing(sqlite3.connect(folder / "run.sqlite", isolation_level=None)) as database:
+        return database.execute(statement).fetchall()
+
+
+def luck_of(folder):
+    with open_run(folder) as run:
+        return load_results(run).luck
+
+
+def test_the_cache_holds_each_whole_groups_luck(folder):
+    with open_run(folder) as run:
+        results = load_results(run)
+        groups = zip(results.trio.tolist(), results.repeat.tolist(), strict=True)
+        rounds = [[record.packed_rounds for record in run.group(*group)] for group in groups]
+    assert results.luck == pytest.approx(group_luck(rounds), abs=1e-5) and results.luck.any()
+    assert execute(folder, "SELECT count(*) FROM group_figures") == [(7,)]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "DELETE FROM group_figures WHERE repeat",
+        "UPDATE group_figures SET figures = zeroblob(13) WHERE trio = 2",
+    ],
+    ids=["missing", "outdated"],
+)
+def test_a_reader_works_out_what_is_not_cached_and_the_writer_stores_it(folder, statement):
+    luck, cached = luck_of(folder), execute(folder, "SELECT * FROM group_figures")
+    execute(folder, statement)
+    assert np.array_equal(luck_of(folder), luck)
+    with open_writer(folder, sandboxed=True):
+        pass
+    assert execute(folder, "SELECT * FROM group_figures") == cached
+
+
+def test_too_much_to_work_out_is_left_in_with_a_note(folder, monkeypatch):
+    monkeypatch.setattr(group_figures, "_MOST_UNCACHED", 6)
+    execute(folder, "DELETE FROM group_figures")
+    with open_run(folder) as run:
+        standings = compute_standings(run)
+    assert "still hold the luck" in standings.notes[-1] and standings.rows[0].rating_ci
+
+
+def test_verify_notices_luck_that_the_cards_did_not_give(folder):
+    execute(folder, "UPDATE group_figures SET figures = x'01000020410000000000000000' WHERE trio = 2")
+    assert "does not follow from its cards" in arena("verify", folder, status=1).stderr
