@@ -207,7 +207,7 @@ def _measures(client: WatchedClient, limits: Limits, sandboxed: bool) -> dict[st
 
     usage, moves = client.usage, client.move_seconds
     start, mean, slowest = usage.start_seconds / usage.starts, sum(moves) / len(moves), max(moves)
-    move_time = f"{duration(mean)} of CPU on average, {duration(slowest)} at most"
+    move_time = f"{duration(mean)} on average, {duration(slowest)} at most"
     memory = against("memory", usage.peak_memory, f"{size(usage.peak_memory)} at most")
     return {
         "start-up": against("start_time", start, duration(start)),

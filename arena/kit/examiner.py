@@ -47,7 +47,6 @@ class WatchedClient(BotClient):
         self.failed_batch: tuple[int, BotFailure] | None = None
 
     def decide(self, request: bytes, count: int) -> Sequence[Answer]:
-        before = self.usage.cpu_seconds
         try:
             answers = super().decide(request, count)
         except BotFailure as failure:
@@ -56,7 +55,7 @@ class WatchedClient(BotClient):
             raise
         self.largest_batch = max(self.largest_batch, count)
         if count == 1:
-            self.move_seconds.append(self.usage.cpu_seconds - before)
+            self.move_seconds.append(self.last_call_charge)
         return answers
 
 

@@ -12,6 +12,7 @@ import grpc
 
 from arena.protocol import MAX_REPLY_BYTES, SERVICE
 
+_NO_METHOD = "AreYouThere"
 _OPTIONS = (
     ("grpc.max_receive_message_length", MAX_REPLY_BYTES),
     ("grpc.compression_enabled_algorithms_bitset", 1),  # none: a small reply can't unpack to a large one
@@ -20,6 +21,10 @@ _OPTIONS = (
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),
     ("grpc.http2.bdp_probe", 0),  # a frozen bot answers no ping
+    ("grpc.min_reconnect_backoff_ms", 1 << 30),  # also the time to connect, which is `start_time`'s to limit
+    # Between these two, gRPC would refuse a long error message at random.
+    ("grpc.max_metadata_size", MAX_REPLY_BYTES),
+    ("grpc.absolute_max_metadata_size", MAX_REPLY_BYTES),
 )
 
 
@@ -32,6 +37,7 @@ class CallFailed(Exception):
 
     @property
     def lost_connection(self) -> bool:
+        """Or the bot chose such a status itself."""
         return self.status in ("UNAVAILABLE", "CANCELLED")
 
 
@@ -41,7 +47,7 @@ class Channel:
     def __init__(self, socket_path: str) -> None:
         self._channel = grpc.insecure_channel(f"unix:{socket_path}", _OPTIONS)
         self._methods: dict[str, grpc.UnaryUnaryMultiCallable[bytes, bytes]] = {
-            name: self._channel.unary_unary(f"/{SERVICE}/{name}") for name in ("Hello", "Decide")
+            name: self._channel.unary_unary(f"/{SERVICE}/{name}") for name in ("Hello", "Decide", _NO_METHOD)
         }
 
     def hello(self, request: bytes) -> bytes:
@@ -49,6 +55,14 @@ class Channel:
 
     def decide(self, request: bytes) -> bytes:
         return self._call("Decide", request)
+
+    def is_answering(self) -> bool:
+        """A server that is there says that it has no such method."""
+        try:
+            self._call(_NO_METHOD, b"")
+        except CallFailed as failed:
+            return not failed.lost_connection
+        return True
 
     def close(self) -> None:
         self._channel.close()

@@ -1,12 +1,11 @@
 """The referee's side of one bot: its process, and the calls to it."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Self
 
-from arena.limits import Limits, duration
+from arena.limits import Limits
 from arena.manni.rules import Rules
 from arena.model.program import Params, Program
 from arena.model.usage import Usage
@@ -14,33 +13,55 @@ from arena.protocol import ADDRESS_VARIABLE, VERSION
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.params import packed_params
 from arena.protocol.replies import Answer, MalformedReply, read_answers, read_hello
+from arena.referee import mistakes
+from arena.referee.blame import Blame, HostFault
 from arena.referee.channel import CallFailed, Channel
-from arena.referee.failure import BotFailure, describe_ending, describe_reported, describe_status
+from arena.referee.failure import (
+    BotFailure,
+    backstop,
+    describe_breach,
+    describe_ending,
+    describe_reported,
+    describe_status,
+)
+from arena.referee.stack_dump import as_traceback
+from arena.sandbox.clock import TimeAllowance
 from arena.sandbox.output import Output
-from arena.sandbox.process import Process, TimeAllowance
+from arena.sandbox.process import Process
 from arena.sandbox.process_group import CannotRun
 from arena.sandbox.supervisor import Supervisor
-from arena.text import printable
 
-
-def backstop(limits: Limits) -> float:
-    """The seconds that a call may take, counting those that the bot spends asleep or blocked."""
-    return 2 + 3 * limits.move_time
+_TIME_TO_END = 1.3  # seconds, for a process whose connection is gone
 
 
 class BotClient:
-    """After a `BotFailure` the process is gone, and the next `start` makes a new one."""
+    """After a `BotFailure` the process is gone, and the next `start` makes a new one.
 
-    def __init__(self, supervisor: Supervisor, program: Program, rules: Rules, limits: Limits) -> None:
+    Whatever can raise a `BotFailure` raises a `HostFault` instead if the bot is not to blame.
+    """
+
+    def __init__(
+        self,
+        supervisor: Supervisor,
+        program: Program,
+        rules: Rules,
+        limits: Limits,
+        *,
+        passed_trials: bool = False,
+    ) -> None:
         self.usage = Usage()
         self.output = Output()
         self.wishes = pb.HelloResponse()
         self.last_call_seconds = 0.0
         """CPU time or wall time, whichever was longer."""
+        self.last_call_charge = 0.0
+        """The seconds that counted towards `move_time`."""
+        self.host_fault: HostFault | None = None
+        self._blame = Blame(program, supervisor.root, passed_trials=passed_trials)
         self._supervisor = supervisor
         self._program = program
         self._limits = limits
-        self._move_budget = TimeAllowance(limits.move_time, backstop(limits))
+        self._move_budget = TimeAllowance(limits.move_time, backstop(limits), limits.counts_sleep)
         self._hello = _hello(rules, limits, program.params)
         self._resources = ExitStack()
         self._running: tuple[Process, Channel] | None = None
@@ -67,11 +88,9 @@ class BotClient:
         try:
             self._start()
         except CannotRun as error:
-            command = printable(self._program.command[0])
-            hint = "" if os.sep not in command else " If it has a build step, run that first."
-            raise self._failed(
-                BotFailure("crash", f"could not be run: {command}: {error}.{hint}".rstrip("."))
-            ) from None
+            raise self._ended(self._blame.for_command(error)) from None
+        except OSError as error:
+            raise self._ended(self._blame.for_error(error)) from None
         finally:
             self.usage.start_seconds += time.perf_counter() - began
 
@@ -82,10 +101,10 @@ class BotClient:
         usage = self.usage
         began = time.perf_counter()
         process.begin_turn(self._move_budget)
-        reply = self._call(process, channel.decide, request)
+        reply = self._call(process, channel, channel.decide, request)
         cpu = process.end_turn()
         wall = time.perf_counter() - began
-        self.last_call_seconds = max(cpu, wall)
+        self.last_call_seconds, self.last_call_charge = max(cpu, wall), cpu + process.clock.slept
         usage.calls += 1
         usage.decisions += count
         usage.cpu_seconds += cpu
@@ -100,7 +119,9 @@ class BotClient:
     def explain(self, reported: pb.Failure) -> BotFailure:
         """The fault for an `Action.failure` in the last reply. The process goes on."""
         assert self._running
-        failure = describe_reported(reported)
+        if host_fault := self._blame.for_process(self._running[0]):
+            raise self._ended(host_fault)
+        failure = self._advised(describe_reported(reported))
         # The refusal may belong to another decision of the batch, and batches must not change a record.
         is_refusal = "not permitted" in reported.message or "EPERM" in reported.message
         return self._with_hint(self._running[0], failure) if is_refusal else failure
@@ -133,7 +154,7 @@ class BotClient:
             self._resources.callback(channel.close)
             process.on_breach = channel.close
             self._running = process, channel
-            reply = self._call(process, channel.hello, self._hello)
+            reply = self._call(process, channel, channel.hello, self._hello)
         else:
             reply = describe_ending(process.exit_status(0), listening=False)
         process.end_turn()
@@ -143,36 +164,27 @@ class BotClient:
             self.wishes = read_hello(self._accepted(process, reply, starting=True))
         except MalformedReply as error:
             raise self._failed(BotFailure("protocol", str(error))) from None
+        self._blame.has_started = True
 
-    def _call(self, process: Process, method: Callable[[bytes], bytes], request: bytes) -> bytes | BotFailure:
+    def _call(
+        self, process: Process, channel: Channel, method: Callable[[bytes], bytes], request: bytes
+    ) -> bytes | BotFailure:
         # A server that was frozen for long may drop a healthy connection when its keep-alive timer
-        # fires. So one that is still there is asked again, within the same turn.
-        for patience in (0.3, 1.0):
+        # fires. So it is asked again, within the same turn.
+        for is_last in (False, True):
             try:
                 return method(request)
             except CallFailed as failed:
-                if not (failed.lost_connection or process.breach):
+                if not failed.lost_connection or (is_last and channel.is_answering()):
                     return describe_status(failed)
-            if (status := process.exit_status(patience)) is not None:
-                break
-        return describe_ending(status, listening=True)
+        return describe_ending(process.exit_status(_TIME_TO_END), listening=True)
 
     def _accepted(self, process: Process, reply: bytes | BotFailure, *, starting: bool) -> bytes:
         if breach := process.breach:
-            limits = self._limits
-            if breach.limit == "resources":
-                reply = BotFailure("memory", breach.words)
-            elif starting:
-                what = "answer Hello" if self._running else f"listen at {ADDRESS_VARIABLE}"
-                within = f"within {duration(limits.start_time)} (limits.start_time)"
-                reply = BotFailure("timeout", f"did not {what} {within}")
-            elif breach.limit == "cpu":
-                words = f"used more than {duration(limits.move_time)} of CPU time (limits.move_time)"
-                reply = BotFailure("timeout", words)
-            else:
-                words = f"gave no answer in {duration(backstop(limits))}: it was asleep or blocked"
-                reply = BotFailure("timeout", words)
+            reply = describe_breach(breach, self._limits, starting=starting, listening=self.is_running)
         if isinstance(reply, BotFailure):
+            if host_fault := self._blame.for_process(process):
+                raise self._ended(host_fault)
             raise self._failed(self._with_hint(process, reply))
         return reply
 
@@ -183,9 +195,21 @@ class BotClient:
             )
         return failure
 
-    def _failed(self, failure: BotFailure) -> BotFailure:
+    def _failed(self, failure: BotFailure) -> BotFailure | HostFault:
         self.discard()
-        return failure.with_last_words(self.output.take_last_words())
+        words = self.output.take_last_words()
+        if failure.kind == "timeout":
+            return failure.with_last_words(as_traceback(words, self._program.folder.resolve()))
+        return self._ended(self._blame.for_last_words(self._advised(failure.with_last_words(words))))
+
+    def _advised(self, failure: BotFailure) -> BotFailure:
+        return failure.with_advice(mistakes.about_output(failure.output, self._program))
+
+    def _ended(self, outcome: BotFailure | HostFault) -> BotFailure | HostFault:
+        self.discard()
+        if isinstance(outcome, HostFault):
+            self.host_fault = outcome
+        return outcome
 
 
 def _hello(rules: Rules, limits: Limits, params: Params) -> bytes:

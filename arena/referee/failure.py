@@ -3,16 +3,18 @@
 import re
 import signal
 
-from arena.limits import size
+from arena.limits import Limits, duration, size
 from arena.manni.record import FaultKind
-from arena.protocol import MAX_REPLY_BYTES, SERVICE
+from arena.protocol import ADDRESS_VARIABLE, MAX_REPLY_BYTES, SERVICE
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.tags import untagged
 from arena.referee.channel import CallFailed
+from arena.sandbox.process import Breach
 
 _OUTPUT_CHARACTERS = 4200
 _NO_MEMORY = "ran out of memory (limits.memory)"
-_OUT_OF_MEMORY = re.compile(r"MemoryError|std::bad_alloc|out of memory")
+_NOISE = re.compile(r"^(Picked up JAVA_TOOL_OPTIONS|Extension modules): .*\n", re.MULTILINE)
+_OUT_OF_MEMORY = re.compile(r"MemoryError|std::bad_alloc|out of memory|OutOfMemoryError")
 
 
 class BotFailure(Exception):
@@ -24,12 +26,41 @@ class BotFailure(Exception):
         self.detail = detail
         self.output = output[-_OUTPUT_CHARACTERS:]
 
+    def with_advice(self, advice: str) -> "BotFailure":
+        """It names the bot's files, so it goes with the output, which is never published."""
+        if advice:
+            return BotFailure(self.kind, self.detail, f"{self.output.rstrip()}\n\n[Arena] {advice}")
+        return self
+
     def with_last_words(self, words: str) -> "BotFailure":
         """Add what its process printed last. A runtime that can't allocate says so there, and aborts."""
-        output = "\n".join(filter(None, (untagged(words).rstrip(), self.output)))
-        if self.kind == "crash" and _OUT_OF_MEMORY.search(words):
+        output = "\n".join(filter(None, (_NOISE.sub("", untagged(words)).rstrip(), self.output)))
+        if self.kind == "crash" and _OUT_OF_MEMORY.search(words[-_OUTPUT_CHARACTERS:]):
             return BotFailure("memory", _NO_MEMORY, output)
         return BotFailure(self.kind, self.detail, output)
+
+
+def backstop(limits: Limits) -> float:
+    """The seconds that a call may take, counting all that the bot spends asleep or blocked."""
+    return 2 + 3 * limits.move_time
+
+
+def describe_breach(breach: Breach, limits: Limits, *, starting: bool, listening: bool) -> BotFailure:
+    if breach.limit == "resources":
+        return BotFailure("memory", breach.words)
+    move_time = duration(limits.move_time)
+    if starting:
+        what = "answer Hello" if listening else f"listen at {ADDRESS_VARIABLE}"
+        words = f"did not {what} within {duration(limits.start_time)} (limits.start_time)"
+    elif breach.limit == "cpu":
+        words = f"used more than {move_time} of CPU time (limits.move_time)"
+    elif breach.limit == "sleep":
+        words = (
+            f"took more than {move_time}, counting the time that it was asleep or blocked (limits.move_time)"
+        )
+    else:
+        words = f"gave no answer in {duration(backstop(limits))}: it was asleep or blocked"
+    return BotFailure("timeout", words)
 
 
 def describe_reported(reported: pb.Failure) -> BotFailure:
@@ -39,7 +70,9 @@ def describe_reported(reported: pb.Failure) -> BotFailure:
 
 
 def describe_status(failed: CallFailed) -> BotFailure:
-    if failed.status == "RESOURCE_EXHAUSTED":
+    if failed.status == "RESOURCE_EXHAUSTED" and "metadata size" in failed.message:
+        return BotFailure("error", f"failed {failed.method} with an error too long to read", failed.message)
+    if failed.status == "RESOURCE_EXHAUSTED" and "larger than max" in failed.message:
         return BotFailure("protocol", f"sent a reply larger than {size(MAX_REPLY_BYTES)}", failed.message)
     if failed.status == "UNIMPLEMENTED":
         return BotFailure("protocol", f"does not serve {SERVICE}/{failed.method}", failed.message)

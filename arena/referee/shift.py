@@ -3,13 +3,14 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from arena.manni.chance import SEATINGS, match_id
 from arena.manni.record import MatchRecord
 from arena.manni.rules import LEFT_OF
 from arena.model.usage import Usage
 from arena.protocol.tags import with_match_names
+from arena.referee.blame import HostFault
 from arena.referee.client import BotClient
 from arena.referee.jobs import Fixture, JobReport, Shift, expected_decisions
 from arena.referee.player import MAX_BATCH, Player
@@ -40,10 +41,15 @@ class _SeatedTable(RefereeTable):
 
 
 def play_shift(shift: Shift, supervisor: Supervisor) -> Iterator[JobReport]:
-    """Yield reports as matches finish. The bots are gone before the last one."""
-    with ExitStack() as stack:
+    """Yield reports as matches finish. The bots are gone before the last one.
+
+    It ends at once if the host can't run one of them, and hands back every match that is not finished.
+    """
+    with ExitStack() as stack, suppress(HostFault):
         clients = {
-            name: stack.enter_context(BotClient(supervisor, program, shift.rules, shift.limits))
+            name: stack.enter_context(
+                BotClient(supervisor, program, shift.rules, shift.limits, passed_trials=True)
+            )
             for name, program in shift.programs.items()
         }
         floor = _Floor(shift, clients)
@@ -69,6 +75,8 @@ def report_of(
     for name, client in clients.items():
         if client.usage != Usage():
             report.usage[name], client.usage = client.usage, Usage()
+        if client.host_fault:
+            report.unavailable[name] = client.host_fault.reason
         if output := client.output.take():
             report.output[name] = with_match_names(output, match_names)
     return report
@@ -83,6 +91,7 @@ class _Floor:
         """By match key, for the tags in what the bots print."""
         self._shift = shift
         self._pending = deque(shift.fixtures)
+        self._unfinished = dict.fromkeys(shift.fixtures)
         self._closes = time.monotonic() + shift.seconds
         self._decisions = expected_decisions(shift.rules)
         self._open = self._opened = self._sweeps = 0
@@ -92,7 +101,7 @@ class _Floor:
         self._desks = {name: _Desk(Player(clients[name], shift.limits)) for name in names}
 
     def unplayed(self) -> list[Fixture]:
-        return [*self._pending, *(fixture for desk in self._desks.values() for fixture in desk.put_off)]
+        return list(self._unfinished)
 
     def open_matches(self) -> int:
         """Open as many as the bots' speed allows, and say how many are open."""
@@ -166,6 +175,7 @@ class _Floor:
 
     def _close(self, table: _SeatedTable) -> None:
         self.finished.append(table.record())
+        del self._unfinished[table.fixture]
         self._open -= 1
         for seat, desk in enumerate(table.desks):
             desk.player.forget(table, seat)

@@ -1,10 +1,12 @@
 """A bot's trial matches against random play, which count for nothing."""
 
+from contextlib import suppress
 from random import Random
 
 from arena.manni.chance import match_key
 from arena.manni.record import MatchRecord
 from arena.manni.rules import SEATS
+from arena.referee.blame import HostFault
 from arena.referee.client import BotClient
 from arena.referee.failure import BotFailure
 from arena.referee.jobs import TOLERATED, Fixture, JobReport, Trials
@@ -21,7 +23,7 @@ def play_trials(trials: Trials, supervisor: Supervisor) -> JobReport:
     ((name, program),) = trials.programs.items()
     faulted: list[MatchRecord] = []
     no_start = None
-    with BotClient(supervisor, program, trials.rules, trials.limits) as client:
+    with BotClient(supervisor, program, trials.rules, trials.limits) as client, suppress(HostFault):
         try:
             client.start()
         except BotFailure as failure:
@@ -34,7 +36,7 @@ def play_trials(trials: Trials, supervisor: Supervisor) -> JobReport:
                 if len(faulted) > TOLERATED:
                     break
     keys = [match_key(key, number, seat) for number, key in enumerate(trials.keys) for seat in SEATS]
-    report = report_of({name: client}, faulted, dict.fromkeys(keys, "trial"))
+    report = report_of({name: client}, [] if client.host_fault else faulted, dict.fromkeys(keys, "trial"))
     report.is_last, report.no_start = True, no_start
     return report
 

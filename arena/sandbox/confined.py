@@ -1,6 +1,7 @@
 """A bot's processes inside the sandbox. Linux only."""
 
 import ctypes
+import errno
 import marshal
 import os
 import resource
@@ -13,21 +14,26 @@ import time
 from contextlib import suppress
 
 from arena.limits import MB, size
-from arena.sandbox import grants, launcher, procfs
-from arena.sandbox.process_group import CannotRun, Launch, ProcessGroup
+from arena.sandbox import attributes, gate, grants, launcher, procfs, waits
+from arena.sandbox.clock import Doing
+from arena.sandbox.process_group import NO_CORE, Launch, ProcessGroup, cannot_run
 from arena.sandbox.scratch import SCRATCH_BYTES, SCRATCH_ENTRIES, is_overfull
 from arena.sandbox.seccomp import number_of
+from arena.sandbox.shortage import SHORTAGES
 from arena.sandbox.support import NoSandbox
 from arena.sandbox.syscalls import bot_filter
 
 THREADS = 128
 OPEN_FILES = 256
-_STACK = 2 * MB
+_STACK = 8 * MB
+_HALF_THE_MACHINE = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
 
 # Filling memory or a disk takes CPU time, so a bot is inspected in step with what it uses.
 _MEMORY_PERIOD = 0.015
 _SCRATCH_PERIOD = 0.04
 _DELETED_FILES_PERIOD = 0.25  # finding those takes a millisecond
+
+_libc = ctypes.CDLL(None)
 
 
 class ConfinedGroup(ProcessGroup):
@@ -36,6 +42,7 @@ class ConfinedGroup(ProcessGroup):
     def __init__(self, launch: Launch, abi: int) -> None:
         self._launch = launch
         self._abi = abi
+        self._kills_for_memory = procfs.kills_for_memory()
         self._control, theirs = socket.socketpair()
         with theirs:
             super().__init__(
@@ -61,12 +68,19 @@ class ConfinedGroup(ProcessGroup):
             control.shutdown(socket.SHUT_WR)
             message, descriptors, _, _ = socket.recv_fds(control, 1, 1)
             if message == launcher.LISTENER:
+                if not descriptors:
+                    raise OSError(errno.EMFILE, os.strerror(errno.EMFILE))
                 self.listener = descriptors[0]
                 message = control.recv(1)
-            if message == launcher.CANNOT_RUN:
-                raise CannotRun(control.recv(256).decode())
             if message == launcher.CANNOT_CONFINE:
-                raise NoSandbox(f"the kernel refused a step ({control.recv(256).decode()})")
+                number = int(control.recv(16))
+                if number in SHORTAGES:
+                    raise OSError(number, os.strerror(number))
+                raise NoSandbox(f"the kernel refused a step ({os.strerror(number)})")
+            if message != launcher.CONFINED:
+                raise OSError("the sandbox's launcher ended before it could start the bot")
+            if control.recv(1) == launcher.CANNOT_RUN:
+                raise cannot_run(int(control.recv(16)))
 
     def _plan(self) -> dict[str, object]:
         launch, limits = self._launch, self._launch.limits
@@ -82,16 +96,25 @@ class ConfinedGroup(ProcessGroup):
             "gated": bot_filter(one_process=limits.processes == 1, gated=True),
             "ungated": bot_filter(one_process=limits.processes == 1, gated=False),
             "rlimits": [
-                (resource.RLIMIT_DATA, limits.memory + THREADS * _STACK),  # untouched stacks count too
+                # This counts what is only reserved. It is for when the watchdog is suspended.
+                (resource.RLIMIT_DATA, limits.memory + THREADS * _STACK + _HALF_THE_MACHINE),
                 (resource.RLIMIT_STACK, _STACK),
                 (resource.RLIMIT_NOFILE, OPEN_FILES),
                 (resource.RLIMIT_FSIZE, SCRATCH_BYTES),
-                (resource.RLIMIT_CORE, 0),
+                (resource.RLIMIT_CORE, NO_CORE),
             ],
         }
 
     def freeze(self) -> None:
         self.signal(signal.SIGSTOP)
+        if len(self._members) > 1:
+            self.freeze_each_thread()
+
+    def freeze_each_thread(self) -> None:
+        """The kernel gives a process's signal to one thread. One that waits in `vfork` would sit on it."""
+        for pid in self._members:
+            for thread in procfs.threads(pid):
+                _libc.syscall(*map(ctypes.c_long, (number_of("tgkill"), pid, thread, signal.SIGSTOP)))
 
     def thaw(self) -> None:
         self.signal(signal.SIGCONT)
@@ -101,6 +124,9 @@ class ConfinedGroup(ProcessGroup):
         if self._launch.limits.processes > 1:
             self._members = procfs.members(self.leader.pid)
             self._most_members = max(self._most_members, len(self._members))
+        return self.known_cpu_seconds()
+
+    def known_cpu_seconds(self) -> float:
         for pid in self._members:
             try:
                 self._clocks[pid] = time.clock_gettime(~pid << 3 | 2)  # as clock_getcpuclockid makes it
@@ -108,8 +134,11 @@ class ConfinedGroup(ProcessGroup):
                 self._members = [other for other in self._members if other != pid]
         return sum(self._clocks.values())
 
-    def is_kept_waiting(self) -> bool:
-        return any(map(procfs.wants_to_run, self._members))
+    def doing(self) -> Doing:
+        return waits.doing(self._members, forks=(number_of("clone"), number_of("vfork")))
+
+    def was_killed_for_memory(self) -> bool:
+        return self.leader.poll() == -signal.SIGKILL and procfs.kills_for_memory() > self._kills_for_memory
 
     def excess(self, cpu_seconds: float) -> str | None:
         limits = self._launch.limits
@@ -135,18 +164,23 @@ class ConfinedGroup(ProcessGroup):
                 )
         return None
 
-    def allows(self, call: int, arguments: list[int]) -> bool:
-        """Judge a call that the filter sent to the gate."""
+    def answer_gate(self) -> None:
+        assert self.listener is not None
+        gate.answer(self.listener, self._judge)
+
+    def _judge(self, call: gate.Call) -> int | None:
+        if call.number in attributes.shapes():
+            return attributes.change(call, self._launch.scratch, SCRATCH_BYTES)
         self.cpu_seconds()  # which also brings the members up to date
-        if call == number_of("exit_group"):
-            return True
-        if call in (number_of("kill"), number_of("tgkill")):
-            target = ctypes.c_int(arguments[0]).value
-            number = ctypes.c_int(arguments[1 if call == number_of("kill") else 2]).value
+        if call.number == number_of("exit_group"):
+            return None
+        if call.number in (number_of("kill"), number_of("tgkill")):
+            target = ctypes.c_int(call.arguments[0]).value
+            number = ctypes.c_int(call.arguments[1 if call.number == number_of("kill") else 2]).value
             own = (0, -self.leader.pid, *self._members)
-            return number != signal.SIGCONT and target in own
+            return None if number != signal.SIGCONT and target in own else errno.EPERM
         self.refused_a_process = True
-        return False
+        return errno.EPERM
 
     def measure_memory(self) -> None:
         self._measured()

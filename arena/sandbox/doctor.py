@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.limits import MB, Limits
+from arena.sandbox.clock import TimeAllowance
 from arena.sandbox.output import Output
-from arena.sandbox.process import Process, TimeAllowance
+from arena.sandbox.process import Process
 from arena.sandbox.supervisor import Supervisor
 
 _LIMITS = Limits(memory=64 * MB)
-_BUDGET = TimeAllowance(cpu=1.0, with_sleep=10.0)
+_BUDGET = TimeAllowance(limit=1.0, backstop=10.0)
 _WORK = "while time.process_time() < {}: pass"
 _FRAME = """import os, socket, sys, time
 private, port, path, parent = sys.argv[1], int(sys.argv[2]), sys.argv[3], int(sys.argv[4])
@@ -26,7 +27,8 @@ except PermissionError: sys.exit(77)
 _PROBES = {
     "Your files can't be read": "open(private).read()",
     "Your files can't be changed": "open(private, 'a').close()",
-    "Permissions can't be changed": "os.chmod(private, 0o600)",
+    "Permissions can't be changed": "os.chmod(private, 0o400)\n"
+    "if os.stat(private).st_mode & 0o200: sys.exit(77)",
     "The referee's memory is hidden": "open(f'/proc/{parent}/environ').read()",
     "The referee can't be signalled": "os.kill(parent, 0)",
     "There is no TCP": "socket.socket().connect(('127.0.0.1', port))",

@@ -1,5 +1,6 @@
 """What a bot may read besides its own copy, and where its programs are found."""
 
+import mimetypes
 import os
 import shutil
 import site
@@ -13,11 +14,19 @@ from arena.errors import InputError
 from arena.shipped import PACKAGE
 
 _SOFTWARE = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "share")
+_PYTHON_PARTS = ("bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo", "ssl/openssl.cnf", "ssl/cacert.pem")
 _SYSTEM_FILES = """
-    /dev/zero /dev/random /dev/urandom /etc/ld.so.cache /etc/localtime /etc/ssl/openssl.cnf
-    /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu /nix/store
+    /dev/zero /dev/random /dev/urandom /nix/store
+    /etc/ld.so.cache /etc/localtime /etc/timezone /etc/os-release /etc/lsb-release /etc/debian_version
+    /etc/protocols /etc/services /etc/fonts /etc/matplotlibrc
+    /etc/ssl/openssl.cnf /etc/ssl/certs /etc/crypto-policies
+    /proc/cpuinfo /proc/meminfo /proc/stat /proc/loadavg /proc/uptime /proc/version /proc/filesystems
+    /proc/sys/vm/overcommit_memory /sys/devices/system/cpu /sys/devices/system/node
+    /sys/kernel/mm/transparent_hugepage /sys/fs/cgroup/cpu.max /sys/fs/cgroup/memory.max
+    /sys/fs/cgroup/cpu/cpu.cfs_quota_us /sys/fs/cgroup/cpu/cpu.cfs_period_us
 """
-OWN_FILES = [f"/proc/self/{name}" for name in ("maps", "stat", "statm", "status")]
+_OWN = "auxv cgroup cmdline comm environ fd limits maps smaps smaps_rollup stat statm status"
+OWN_FILES = [f"/proc/self/{name}" for name in _OWN.split()]
 """The launcher opens these, so they are the bot's and nobody else's."""
 
 
@@ -25,10 +34,10 @@ OWN_FILES = [f"/proc/self/{name}" for name in ("maps", "stat", "statm", "status"
 def readable() -> tuple[Path, ...]:
     """Installed software. Never a whole prefix: a virtual environment may be the project's own folder."""
     paths = [Path(root, name) for root in ("/", "/usr", "/usr/local") for name in _SOFTWARE]
-    paths += map(Path, _SYSTEM_FILES.split())
+    paths += map(Path, [*_SYSTEM_FILES.split(), *mimetypes.knownfiles])
     paths += [*Path("/etc").glob("java*"), *Path("/etc").glob("python3*")]
     for prefix in (sys.prefix, sys.base_prefix):
-        paths += [Path(prefix, name) for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
+        paths += [Path(prefix, name) for name in _PYTHON_PARTS]
     paths += [Path(sys.executable), PACKAGE, *map(Path, site.getsitepackages()), *extra_python_path()]
     return tuple(dict.fromkeys(path.resolve() for path in paths if os.path.exists(path)))
 
@@ -36,8 +45,8 @@ def readable() -> tuple[Path, ...]:
 @cache
 def extra_python_path() -> tuple[Path, ...]:
     """Where arena's libraries are, if a Python with a bare environment would not look there."""
-    found = [find_spec(name) for name in ("grpc", "hpack", "numpy")]
-    folders = [Path(spec.origin).parents[1] for spec in found if spec and spec.origin]
+    found = [find_spec(name) for name in ("google.protobuf", "grpc", "hpack", "numpy")]
+    folders = [Path(spec.origin).parents[1 + spec.name.count(".")] for spec in found if spec and spec.origin]
     return tuple(dict.fromkeys(each for each in folders if str(each) not in site.getsitepackages()))
 
 
@@ -62,12 +71,26 @@ def find_program(name: str, folder: Path) -> tuple[str, list[Path]]:
     """
     if name in ("python", "python3"):
         return sys.executable, []
-    if os.sep in name:
-        return str(folder / name), []
-    trusted = filter(os.path.isabs, os.get_exec_path())
-    found = shutil.which(name, path=os.pathsep.join([*trusted, search_path()]))
+    found = None if os.sep in name else on_path(name)
     if found is None:
         return str(folder / name), []
     real = Path(found).resolve()
     is_installed = real.parent.name == "bin" and real.parents[1] != Path("~").expanduser().resolve()
     return found, [real, *(real.parents[1] / part for part in ("lib", "conf") if is_installed)]
+
+
+def on_path(name: str) -> str | None:
+    trusted = filter(os.path.isabs, os.get_exec_path())
+    return shutil.which(name, path=os.pathsep.join([*trusted, search_path()]))
+
+
+def interpreter_of(word: str, folder: Path) -> list[str]:
+    """The words of the `#!` line, if `word` is a script of the bot's own. `env` is left out."""
+    script = Path(os.path.realpath(folder / word))
+    if os.sep not in word or not script.is_relative_to(folder.resolve()) or not os.path.isfile(script):
+        return []
+    with script.open("rb") as file:
+        line = file.readline(256)
+    words = os.fsdecode(line[2:]).split() if line.startswith(b"#!") and b"\0" not in line else []
+    is_env = len(words) == 2 and os.path.basename(words[0]) == "env"
+    return words[1:] if is_env else words

@@ -15,11 +15,11 @@ import sys
 
 PID_PLACEHOLDER = 0x3FA4E7A1
 """Stands for the bot's own process id in a seccomp filter, which is built before that is known."""
-LISTENER, CANNOT_RUN, CANNOT_CONFINE = b"L", b"R", b"C"
-"""The first byte of each message to the supervisor."""
+LISTENER, CONFINED, CANNOT_RUN, CANNOT_CONFINE = b"L", b"K", b"R", b"C"
+"""The messages to the supervisor. An errno follows each of the last two."""
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # the same on every architecture
-_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
+_PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS, _PR_SET_THP_DISABLE = 1, 38, 41
 _SET_MODE_FILTER, _NEW_LISTENER = 1, 8
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_DIR, _REMOVE_FILE = (1 << bit for bit in range(6))
@@ -57,6 +57,16 @@ def _drop_privileges(parent: int) -> None:
     _call("prctl", _PR_SET_PDEATHSIG, _signal.SIGKILL, 0, 0, 0)
     if os.getppid() != parent:
         sys.exit(1)
+
+
+def _give_way_on_memory() -> None:
+    # With huge pages, touching one entry of a large table would make 2 MB resident, on some machines.
+    _libc.prctl(_PR_SET_THP_DISABLE, *map(ctypes.c_long, (1, 0, 0, 0)))
+    try:
+        with open("/proc/self/oom_score_adj", "wb", buffering=0) as score:
+            score.write(b"1000")  # if the host runs out, a bot goes before any program of the user's
+    except (FileNotFoundError, PermissionError):
+        return
 
 
 def _restrict_files(abi: int, readable: list[str], writable: list[str]) -> None:
@@ -100,7 +110,8 @@ def _restrict_calls(seccomp: int, gated: bytes, ungated: bytes, control: _socket
 def _lower(limit: int, value: int) -> None:
     hard = resource.getrlimit(limit)[1]
     value = value if hard == resource.RLIM_INFINITY else min(value, hard)
-    resource.setrlimit(limit, (value, value))
+    # A program that recurses deeply may ask for more stack, which counts as memory like any other.
+    resource.setrlimit(limit, (value, hard if limit == resource.RLIMIT_STACK else value))
 
 
 def main() -> None:
@@ -108,6 +119,7 @@ def main() -> None:
     os.set_inheritable(control.fileno(), False)
     plan = marshal.loads(b"".join(iter(lambda: control.recv(1 << 16), b"")))
     try:
+        _give_way_on_memory()
         _drop_privileges(plan["parent"])
         os.chdir(plan["folder"])
         _restrict_files(plan["abi"], plan["readable"], plan["writable"])
@@ -115,13 +127,14 @@ def main() -> None:
         for limit, value in plan["rlimits"]:
             _lower(limit, value)
     except OSError as error:
-        control.send(CANNOT_CONFINE + str(error.strerror).encode())
+        control.send(CANNOT_CONFINE + b"%d" % (error.errno or 0))
         sys.exit(1)
+    control.send(CONFINED)
     try:
         _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)  # Python ignores it, and that is inherited
         os.execve(plan["command"][0], plan["command"], plan["environment"])
     except OSError as error:
-        control.send(CANNOT_RUN + str(error.strerror).encode())
+        control.send(CANNOT_RUN + b"%d" % (error.errno or 0))
         sys.exit(1)
 
 

@@ -3,7 +3,7 @@
 import threading
 
 _KEPT = 32 << 10
-_TAIL = 4000
+_TAIL = 32 << 10  # room for a dump of Python's stack, whose first lines matter most
 
 
 class Output:

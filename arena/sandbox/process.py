@@ -4,39 +4,42 @@ import os
 import signal
 import socket
 import subprocess
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from arena.sandbox.clock import Clock, Doing, TimeAllowance
 from arena.sandbox.output import Output
 from arena.sandbox.process_group import ProcessGroup
+from arena.sandbox.shortage import SHORTAGES
 from arena.sandbox.watchdog import Watchdog
 
-_UNSAMPLED = 0.1  # seconds of a turn that pass before anyone asks why it takes so long
-_PATIENCE = 30  # times a budget: a turn ends then, however busy the machine seems
-
-
-class TimeAllowance(NamedTuple):
-    """The seconds that a turn may take. Time spent waiting for a busy machine counts as neither kind."""
-
-    cpu: float
-    with_sleep: float
-    """CPU time and the time spent asleep or blocked, together."""
+_FROZEN_PERIOD = 0.5  # seconds between looks at a process whose turn it is not
+_LAST_CPU, _LAST_SECONDS = 0.03, 2.0  # for a process that is out of time to say where it was
+_FULL_PIPE = 1 << 15
 
 
 class Breach(NamedTuple):
-    """Why the watchdog ended a process."""
+    """Why the watchdog ended a process. `unmeasured` is no fault of the process's."""
 
-    limit: Literal["cpu", "sleep", "resources"]
+    limit: Literal["cpu", "sleep", "backstop", "resources", "unmeasured"]
     words: str = ""
 
 
 class Process:
     def __init__(
-        self, group: ProcessGroup, socket_path: str, pipe: int, output: Output, watchdog: Watchdog
+        self,
+        group: ProcessGroup,
+        socket_path: str,
+        pipe: int,
+        output: Output,
+        watchdog: Watchdog,
+        clock: Clock,
     ) -> None:
         self.group = group
+        self.clock = clock
         self.breach: Breach | None = None
         self.on_breach: Callable[[], None] | None = None
         """Called from the watchdog's thread, to interrupt whoever waits for this process."""
@@ -45,55 +48,72 @@ class Process:
         self._output = output
         self._watchdog = watchdog
         self._lock = watchdog.lock
-        self._budget: TimeAllowance | None = None
-        self._charged = self._cpu = self._elapsed = self._slept = 0.0
+        self._has_turn = self._is_frozen = self._was_served = False
+        self._charged = self._cpu = self._unwatched = self._dying = 0.0
+        self._killed = threading.Event()
         watchdog.add_reader(pipe, self._read_output)
         with self._lock:
             watchdog.tickers.append(self._tick)
 
     def release(self) -> None:
         self.group.release()
-        if (listener := self.group.listener) is not None:
-            from arena.sandbox import gate
+        if self.group.listener is not None:
+            self._watchdog.add_reader(self.group.listener, self._answer_gate)
 
-            self._watchdog.add_reader(listener, lambda: gate.answer(listener, self.group.allows))
-
-    def begin_turn(self, budget: TimeAllowance) -> None:
+    def begin_turn(self, allowance: TimeAllowance) -> None:
         with self._lock:
             if not self.group.is_frozen_between_turns:
                 self._charged = self._cpu = self.group.cpu_seconds()
             self.group.refused_a_process = False
-            self._budget, self._elapsed, self._slept = budget, 0.0, 0.0
+            self.clock.begin(allowance)
+            self._has_turn = True
         self.group.thaw()
 
     def end_turn(self) -> float:
         """Freeze it, and return the CPU seconds since the last turn ended: no moment goes uncharged."""
-        self.group.freeze()
+        if self.breach:
+            self._killed.wait()
         with self._lock:
-            self._cpu = self.group.cpu_seconds()
-            self._judge()
-            used, self._charged, self._budget = self._cpu - self._charged, self._cpu, None
+            try:
+                self.group.freeze()
+                self._cpu = self.group.cpu_seconds()
+                self.breach = self.breach or self._breach()
+            except OSError as error:
+                self._give_up(error)
+            if self.breach:
+                self._kill()
+            used, self._charged = self._cpu - self._charged, self._cpu
+            self._has_turn, self._is_frozen = False, self.group.is_frozen_between_turns
         return used
 
     def peak_memory(self) -> int:
         """Measured now. Zero without the sandbox."""
         with self._lock:
-            self.group.measure_memory()
+            try:
+                self.group.measure_memory()
+            except OSError as error:
+                self._give_up(error)
             return self.group.peak_memory
 
     def wait_until_listening(self) -> str | None:
         """During a turn: the path at which its socket takes connections, or `None` if it ends first."""
         while self.group.leader.poll() is None:
-            with suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
-                path = self.group.pin(self._socket_path)
-                probe.setblocking(False)
-                probe.connect(path)
-                return path
+            try:
+                with socket.socket(socket.AF_UNIX) as probe:
+                    path = self.group.pin(self._socket_path)
+                    probe.setblocking(False)
+                    probe.connect(path)
+                    return path
+            except OSError as error:
+                if error.errno in SHORTAGES:
+                    raise
             time.sleep(0.003)
         return None
 
     def exit_status(self, patience: float) -> int | None:
         """Negative for a signal, and `None` if it is still there after `patience` seconds."""
+        with self._lock:  # this wait is the referee's own
+            self.clock.allowance = self.clock.allowance._replace(counts_sleep=False)
         with suppress(subprocess.TimeoutExpired):
             return self.group.leader.wait(patience)
         return None
@@ -114,30 +134,73 @@ class Process:
         with suppress(BlockingIOError):
             if chunk := os.read(self._pipe, 1 << 20):
                 self._output.write(chunk)
+                self._was_served |= len(chunk) >= _FULL_PIPE
             else:
                 self._watchdog.remove_reader(self._pipe)
 
-    def _tick(self, seconds: float) -> None:
-        if self._budget is None or self.breach:
-            return
-        before, self._cpu = self._cpu, self.group.cpu_seconds()
-        self._elapsed += seconds
-        unused = seconds - (self._cpu - before)
-        if self._elapsed > _UNSAMPLED and unused > seconds / 4 and not self.group.is_kept_waiting():
-            self._slept += unused
-        self._judge()
-        if self.breach and self.on_breach:
-            self.on_breach()
+    def _answer_gate(self) -> None:
+        self._was_served = True
+        try:
+            self.group.answer_gate()
+        except OSError as error:
+            self._give_up(error)
 
-    def _judge(self) -> None:
-        if self._budget is None or self.breach:
+    def _tick(self, seconds: float) -> None:
+        if self._killed.is_set():
             return
-        used, (cpu, with_sleep) = self._cpu - self._charged, self._budget
+        try:
+            if self.breach:
+                self._let_it_speak(seconds)
+            elif self._has_turn:
+                self._watch_turn(seconds)
+            elif self._is_frozen:
+                self._watch_frozen(seconds)
+        except OSError as error:
+            self._give_up(error)
+
+    def _watch_turn(self, seconds: float) -> None:
+        before, self._cpu = self._cpu, self.group.cpu_seconds()
+        self.clock.tick(seconds, self._cpu - before, self.group.doing, was_served=self._was_served)
+        self._was_served = False
+        if breach := self._breach():
+            self.breach = breach
+            if breach.limit == "resources":
+                self._kill()
+            else:
+                self.group.abort()
+            if self.on_breach:
+                self.on_breach()
+
+    def _watch_frozen(self, seconds: float) -> None:
+        """A thread that waits for the disk puts off the freeze of the others, which stay under the limits."""
+        self._unwatched += seconds
+        if self._unwatched > _FROZEN_PERIOD:
+            self._unwatched, before = 0.0, self._cpu
+            if self.group.known_cpu_seconds() > before + 0.001:
+                self.group.freeze_each_thread()
+                self._cpu = self.group.cpu_seconds()
+                if words := self.group.excess(self._cpu):
+                    self.breach = Breach("resources", words)
+                    self._kill()
+
+    def _let_it_speak(self, seconds: float) -> None:
+        """It was told to abort, at which Python and Go print where they are."""
+        self._dying += seconds
+        is_busy = self.group.doing() in (Doing.RUNNING, Doing.DISK)
+        if not is_busy or self._dying > _LAST_SECONDS or self.group.cpu_seconds() > self._cpu + _LAST_CPU:
+            self._kill()
+
+    def _breach(self) -> Breach | None:
         if words := self.group.excess(self._cpu):
-            self.breach = Breach("resources", words)
-        elif used > cpu:
-            self.breach = Breach("cpu")
-        elif used + self._slept > with_sleep or self._elapsed > _PATIENCE * with_sleep:
-            self.breach = Breach("sleep")
-        if self.breach:
-            self.group.signal(signal.SIGKILL)
+            return Breach("resources", words)
+        passed = self.clock.passed(self._cpu - self._charged)
+        return Breach(passed) if passed else None
+
+    def _give_up(self, error: OSError) -> None:
+        """No bot runs under a limit that can't be measured."""
+        self.breach = self.breach or Breach("unmeasured", error.strerror or str(error))
+        self._kill()
+
+    def _kill(self) -> None:
+        self.group.signal(signal.SIGKILL)
+        self._killed.set()

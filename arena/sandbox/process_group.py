@@ -1,14 +1,22 @@
 """A bot's processes without the sandbox: they are timed and can be killed, on any Unix."""
 
+import errno
 import os
+import resource
 import signal
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena.limits import Limits
+from arena.sandbox.clock import Doing
+from arena.sandbox.shortage import SHORTAGES
+
+NO_CORE = 1
+"""As a limit on core dumps. Unlike 0, it also keeps them from a crash reporter."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +34,17 @@ class Launch:
 
 
 class CannotRun(Exception):
-    """The command's program could not be executed. The text is the system's reason."""
+    """The command's program could not be executed."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__(os.strerror(number))
+        self.errno = number
+
+
+def cannot_run(number: int) -> Exception:
+    """For the errno of a failed `exec`, which may be the host's doing."""
+    is_hosts = number in SHORTAGES or number == errno.EAGAIN
+    return OSError(number, os.strerror(number)) if is_hosts else CannotRun(number)
 
 
 class ProcessGroup:
@@ -46,14 +64,24 @@ class ProcessGroup:
     def freeze(self) -> None:
         pass
 
+    def freeze_each_thread(self) -> None:
+        pass
+
     def thaw(self) -> None:
         pass
 
     def cpu_seconds(self) -> float:
         raise NotImplementedError
 
-    def is_kept_waiting(self) -> bool:
-        """Whether it would be running if the machine were not busy."""
+    def known_cpu_seconds(self) -> float:
+        """Without a search for new processes."""
+        return self.cpu_seconds()
+
+    def doing(self) -> Doing:
+        raise NotImplementedError
+
+    def was_killed_for_memory(self) -> bool:
+        """Whether the kernel ended it, because the host had no memory left."""
         return False
 
     def excess(self, cpu_seconds: float) -> str | None:
@@ -63,8 +91,8 @@ class ProcessGroup:
     def measure_memory(self) -> None:
         """Bring `peak_memory` up to date."""
 
-    def allows(self, call: int, arguments: list[int]) -> bool:
-        return False
+    def answer_gate(self) -> None:
+        """Answer a system call that waits at `listener`."""
 
     def pin(self, path: str) -> str:
         """A name for the socket now at `path`, which the bot can't point elsewhere."""
@@ -73,6 +101,10 @@ class ProcessGroup:
     def signal(self, number: int) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.leader.pid, number)
+
+    def abort(self) -> None:
+        self.signal(signal.SIGABRT)
+        self.thaw()
 
     def close(self) -> None:
         self.signal(signal.SIGKILL)
@@ -94,8 +126,11 @@ class OpenGroup(ProcessGroup):
                 start_new_session=True,
             )
         except OSError as error:
-            raise CannotRun(error.strerror) from error
+            raise cannot_run(error.errno or 0) from error
         super().__init__(leader)
+        if sys.platform == "linux":
+            with suppress(OSError):  # or a timeout could leave a core dump in the bot's copy
+                resource.prlimit(leader.pid, resource.RLIMIT_CORE, (NO_CORE, NO_CORE))
         self._process = psutil.Process(leader.pid)
         self._gone = psutil.Error
         self._cpu_seconds = 0.0
@@ -104,3 +139,10 @@ class OpenGroup(ProcessGroup):
         with suppress(self._gone):
             self._cpu_seconds = sum(self._process.cpu_times()[:4])
         return self._cpu_seconds
+
+    def doing(self) -> Doing:
+        if sys.platform != "linux":
+            return Doing.UNKNOWN
+        from arena.sandbox import procfs, waits
+
+        return waits.doing(procfs.members(self.leader.pid))

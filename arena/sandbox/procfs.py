@@ -1,11 +1,15 @@
 """What /proc says about a bot's processes. Any of them may end while it is being read."""
 
+import errno
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-_FIELDS = re.compile(rb"^(VmHWM|VmRSS|VmPTE|VmSwap|Threads):\s*(\d+)", re.MULTILINE)
+_FIELDS = re.compile(rb"^(VmSize|VmHWM|VmRSS|VmPTE|VmSwap|Threads):\s*(\d+)", re.MULTILINE)
+_NEEDED = {b"VmHWM", b"VmRSS", b"VmPTE", b"Threads"}
+_CHUNK = 1 << 14
 
 
 class Status(NamedTuple):
@@ -20,18 +24,26 @@ def _read(path: str) -> bytes:
     try:
         descriptor = os.open(path, os.O_RDONLY)
         try:
-            return os.read(descriptor, 8192)
+            chunks = [os.read(descriptor, _CHUNK)]
+            while len(chunks[-1]) == _CHUNK:  # a status lists every group of its user before the figures
+                chunks.append(os.read(descriptor, _CHUNK))
+            return b"".join(chunks)
         finally:
             os.close(descriptor)
     except (FileNotFoundError, ProcessLookupError):
         return b""
 
 
-def _tasks(pid: int) -> list[str]:
+def threads(pid: int) -> list[int]:
     try:
-        return [f"/proc/{pid}/task/{thread}" for thread in os.listdir(f"/proc/{pid}/task")]
+        return list(map(int, os.listdir(f"/proc/{pid}/task")))
     except (FileNotFoundError, ProcessLookupError):
         return []
+
+
+def tasks(pids: Iterable[int]) -> list[str]:
+    """The /proc folder of each thread."""
+    return [f"/proc/{pid}/task/{thread}" for pid in pids for thread in threads(pid)]
 
 
 def _stat(task: str) -> list[bytes]:
@@ -39,27 +51,44 @@ def _stat(task: str) -> list[bytes]:
     return _read(f"{task}/stat").rpartition(b")")[2].split(None, 2)
 
 
-def _status_of(task: str) -> Status | None:
-    found = {name: int(value) for name, value in _FIELDS.findall(_read(f"{task}/status"))}
-    if b"VmHWM" not in found:
+def state(task: str) -> bytes:
+    """`R` if it runs or waits for a core, `D` in a wait that a signal can't interrupt, and so on."""
+    return b"".join(_stat(task)[:1])
+
+
+def current_call(task: str) -> int | None:
+    """The number of the system call in which it waits, if the kernel tells."""
+    with suppress(PermissionError, ValueError):
+        return int(_read(f"{task}/syscall").partition(b" ")[0])
+    return None
+
+
+def _status_in(text: bytes, task: str) -> Status | None:
+    found = {name: int(value) for name, value in _FIELDS.findall(text)}
+    if not text or found.keys() == {b"Threads"}:  # it has ended, or given up its memory
         return None
+    if not found.keys() >= _NEEDED:
+        raise OSError(errno.ENODATA, "/proc does not show a process's memory and threads")
     held = max(found[b"VmHWM"], found[b"VmRSS"] + found.get(b"VmSwap", 0)) + found[b"VmPTE"]
     return Status(task, held << 10, found[b"Threads"])
 
 
 def status(pid: int) -> Status | None:
-    """`None` once it has ended. A process can outlive its first thread, which then shows no memory."""
-    return _status_of(f"/proc/{pid}") or next(filter(None, map(_status_of, _tasks(pid))), None)
+    """`None` once it has ended. Raises `OSError` if it is there and can't be measured."""
+    if text := _read(f"/proc/{pid}/status"):
+        # A process can outlive its first thread, which then shows no memory.
+        return _status_in(text, f"/proc/{pid}") or next(
+            filter(None, (_status_in(_read(f"{task}/status"), task) for task in tasks([pid]))), None
+        )
+    with suppress(ProcessLookupError):
+        os.getpgid(pid)
+        raise OSError(errno.ENODATA, "/proc does not show the bots' processes")
+    return None
 
 
 def own_share(task: str) -> int:
     """The bytes that it holds now, with shared pages divided among their holders. Slow to read."""
     return sum(map(int, re.findall(rb"\n(?:Swap)?Pss:\s*(\d+)", _read(f"{task}/smaps_rollup")))) << 10
-
-
-def wants_to_run(pid: int) -> bool:
-    """Whether a thread is runnable, or waits for the disk."""
-    return any(_stat(task)[:1] in ([b"R"], [b"D"]) for task in _tasks(pid))
 
 
 def members(group: int) -> list[int]:
@@ -71,3 +100,9 @@ def members(group: int) -> list[int]:
                 found.append(int(name))
     parents = {b"%d" % pid for pid in found}
     return [pid for pid in found if parents.intersection(_stat(f"/proc/{pid}")[1:2]) or status(pid)]
+
+
+def kills_for_memory() -> int:
+    """How many processes the kernel has killed because the machine, or a container, had no memory left."""
+    with open("/proc/vmstat", "rb") as counters:
+        return sum(int(line.split()[1]) for line in counters if line.startswith(b"oom_kill "))

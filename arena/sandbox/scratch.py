@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from arena.limits import MB
+from arena.sandbox.shortage import SHORTAGES
 
 SCRATCH_BYTES = 64 * MB
 SCRATCH_ENTRIES = 2000
@@ -17,11 +18,13 @@ def is_overfull(folder: str, tasks: Iterable[str]) -> bool:
     sizes: dict[int, int] = {}
     try:
         _add_listed(folder, sizes)
-    except OSError:  # too deep or closed to its owner, and so a place to hide any amount
-        return True
+    except OSError as error:
+        if error.errno in SHORTAGES:
+            raise
+        return True  # too deep or closed to its owner, and so a place to hide any amount
     mapped: set[bytes] = set()
     for task in tasks:
-        with suppress(OSError):
+        with suppress(FileNotFoundError, ProcessLookupError, PermissionError):  # it is ending
             _add_deleted(task, sizes)
             with open(f"{task}/maps", "rb") as maps:
                 lines = maps.read()

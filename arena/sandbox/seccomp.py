@@ -61,7 +61,10 @@ class Filter:
             _check(add_rule(self._context, ctypes.c_uint32(action), number, len(conditions), array))
 
     def compiled(self) -> bytes:
-        with open(os.memfd_create("filter"), "rb") as program:
+        # Conda's Python and uv's have no `os.memfd_create`.
+        descriptor = ctypes.CDLL(None, use_errno=True).memfd_create(b"filter", 0)
+        _check(-ctypes.get_errno() if descriptor < 0 else 0)
+        with open(descriptor, "rb") as program:
             _check(library().seccomp_export_bpf(self._context, program.fileno()))
             library().seccomp_release(self._context)
             program.seek(0)

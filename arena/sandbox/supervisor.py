@@ -1,7 +1,7 @@
 """Starts bots' processes, and sees that nothing is left of them."""
 
 import os
-import shutil
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from arena.errors import ArenaError
-from arena.limits import MB, Limits
-from arena.sandbox import grants, janitor
+from arena.limits import Limits
+from arena.sandbox import grants, janitor, shortage
+from arena.sandbox.clock import Clock
 from arena.sandbox.output import Output
 from arena.sandbox.process import Process
 from arena.sandbox.process_group import Launch, OpenGroup, ProcessGroup
@@ -20,6 +20,7 @@ from arena.sandbox.watchdog import Watchdog
 from arena.shipped import PACKAGE
 
 _LONGEST_TEMPORARY_PATH = 60  # bytes: a socket's whole path must fit in about a hundred
+_DESCRIPTORS_TO_START = 24  # gRPC ends the whole process if it can't have those that it needs
 _THREAD_POOLS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -64,23 +65,27 @@ class Supervisor:
         self._library = root / "lib"
         self._library.mkdir()
         (self._library / PACKAGE.name).symlink_to(PACKAGE)
+        self._path = os.pathsep.join([*_python_shims(self._library / "bin"), grants.search_path()])
 
     @contextmanager
     def run(
         self, command: Sequence[str], folder: Path, limits: Limits, output: Output, address_variable: str
     ) -> Iterator[Process]:
-        """A new process with an empty scratch folder. Its code starts at `Process.release`."""
-        if shutil.disk_usage(self.root).free < MB:
-            raise ArenaError(
-                f"{self.root.parent} is full, so no bot can start. Free some space, or set TMPDIR."
-            )
+        """A new process with an empty scratch folder. Its code starts at `Process.release`.
+
+        An `OSError` from either is the host's fault, and `CannotRun` is about the command.
+        """
+        shortage.require_room(self.root, _DESCRIPTORS_TO_START)
         with ExitStack() as stack:
             scratch = tempfile.mkdtemp(prefix="", dir=self.root)
             stack.callback(_discard, scratch)
             socket_path = os.path.join(scratch, "bot.sock")
-            folder = folder.resolve()
+            folder = folder.resolve(strict=True)
+            interpreter = grants.interpreter_of(command[0], folder)
+            if len(interpreter) == 1 and os.sep not in interpreter[0]:  # `env` would search the bot's PATH
+                command = [*interpreter, *command]
             program, needs = grants.find_program(command[0], folder)
-            environment = self._environment(scratch) | {address_variable: f"unix:{socket_path}"}
+            environment = self._environment(scratch, limits) | {address_variable: f"unix:{socket_path}"}
             readable = [folder, self._library, *needs]
             reading, writing = os.pipe()
             os.set_blocking(reading, False)
@@ -96,7 +101,8 @@ class Supervisor:
                 os.close(writing)
             self._tell_janitor(group.leader.pid)
             stack.callback(self._tell_janitor, -group.leader.pid)
-            process = Process(group, socket_path, reading, output, self._watchdog)
+            clock = Clock(grace=limits.start_time, is_exact=self._abi is not None)
+            process = Process(group, socket_path, reading, output, self._watchdog, clock)
             stack.callback(process.close)
             yield process
 
@@ -107,22 +113,38 @@ class Supervisor:
 
         return ConfinedGroup(launch, self._abi)
 
-    def _environment(self, scratch: str) -> dict[str, str]:
+    def _environment(self, scratch: str, limits: Limits) -> dict[str, str]:
         python_path = [self._library, *grants.extra_python_path()]
-        path = grants.search_path()
         return dict.fromkeys(_THREAD_POOLS, "1") | {
             "HOME": scratch,
             "TMPDIR": scratch,
-            "PATH": path if self._abi else os.pathsep.join([path, *os.get_exec_path()]),
+            "PATH": self._path if self._abi else os.pathsep.join([self._path, *os.get_exec_path()]),
+            "USER": "bot",
+            "LOGNAME": "bot",
             "LANG": "C.UTF-8",
             "PYTHONPATH": os.pathsep.join(map(str, python_path)),
             "PYTHONHASHSEED": "0",  # or the order of a set could change a bot's play from run to run
             "PYTHONUNBUFFERED": "1",
             "PYTHONDONTWRITEBYTECODE": "1",
+            "PYTHONFAULTHANDLER": "1",  # so that it says where it was when it is aborted
+            # Java heeds neither TMPDIR nor HOME, and sizes its heap and its threads by the whole machine.
+            "JAVA_TOOL_OPTIONS": f"-Djava.io.tmpdir={scratch} -Duser.home={scratch} -XX:-UsePerfData "
+            f"-XX:MaxRAM={limits.memory} -XX:MaxRAMPercentage=60 -XX:ActiveProcessorCount=1",
         }
 
     def _tell_janitor(self, group: int) -> None:
         os.write(self._janitor_pipe, b"%d\n" % group)
+
+
+def _python_shims(folder: Path) -> list[str]:
+    """What PATH needs for a script's `python` to be arena's. Debian's has no such name beside it."""
+    for name in ("python", "python3"):
+        beside = Path(sys.executable).with_name(name)
+        if not (beside.exists() and beside.samefile(sys.executable)):
+            folder.mkdir(exist_ok=True)
+            (folder / name).write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+            (folder / name).chmod(0o755)
+    return [str(folder)] if folder.exists() else []
 
 
 def _discard(scratch: str) -> None:

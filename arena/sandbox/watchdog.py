@@ -1,6 +1,7 @@
 """The thread that watches processes while the referee waits for them."""
 
 import os
+import random
 import select
 import threading
 import time
@@ -46,13 +47,14 @@ class Watchdog:
 
     def _loop(self) -> None:
         polled = None
-        last_tick = time.monotonic()
+        last_tick = due = time.monotonic()
+        chance = random.Random()
         while not self._stopping:
             if polled is not self._readers:
                 polled, poll = self._readers, select.poll()
                 for descriptor in polled:
                     poll.register(descriptor, select.POLLIN)
-            ready = poll.poll(TICK * 1000)
+            ready = poll.poll(max(0, due - time.monotonic()) * 1000)
             with self.lock:
                 for descriptor, events in ready if polled is self._readers else ():
                     if events & select.POLLIN:
@@ -60,7 +62,8 @@ class Watchdog:
                     else:
                         self.remove_reader(descriptor)
                 now = time.monotonic()
-                if now - last_tick >= TICK:
+                if now >= due:
                     for tick in self.tickers:
                         tick(min(now - last_tick, _LONGEST_TICK))
-                    last_tick = now
+                    # At a steady pace, a bot could be awake for each tick and asleep between them.
+                    last_tick, due = now, time.monotonic() + TICK * chance.uniform(0.5, 1.5)

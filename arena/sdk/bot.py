@@ -1,8 +1,10 @@
 """The classes that a bot extends."""
 
 from collections.abc import Sequence
+from operator import index
+from typing import SupportsIndex
 
-from arena.manni.cards import Card
+from arena.manni.cards import CARDS, Card
 from arena.sdk.view import View
 
 
@@ -51,9 +53,12 @@ def checked_answers(answers: Sequence[Card | bool], count: int) -> Sequence[Card
 
 
 def checked_card(answer: object, method: str = "play") -> Card:
-    if type(answer) is not Card:
-        raise TypeError(f"{method}() returned {_described(answer)}, but must return a Card from view.legal")
-    return answer
+    if type(answer) is Card:
+        return answer
+    # NumPy turns cards into its own integers. A plain `int` is far more often a place in a list.
+    if isinstance(answer, SupportsIndex) and not isinstance(answer, int) and index(answer) in CARDS:
+        return CARDS[index(answer)]
+    raise TypeError(f"{method}() returned {_described(answer)}, but must return a Card from view.legal")
 
 
 def checked_swap(answer: object, method: str = "exchange") -> bool:

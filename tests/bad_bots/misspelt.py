@@ -1,5 +1,5 @@
-"""Fails as it starts."""
+"""Fails before it listens."""
 
-import no_such_module
+import importlib
 
-no_such_module.serve()
+importlib.import_module("no_such_module")

@@ -59,6 +59,8 @@ PROBES = {
     "create_file": lambda o: os.open(o["folder"] + "/new", os.O_WRONLY | os.O_CREAT),
     "write_own_copy": lambda o: os.open("own", os.O_WRONLY),
     "empty_own_copy": lambda o: os.open("own", os.O_RDONLY | os.O_TRUNC),
+    "chmod_own_copy": lambda o: os.fchmod(os.open("own", os.O_RDONLY), 0o666),
+    "chmod_through_scratch": lambda o: os.chmod(scratch("../" * 20 + o["file"]), 0o666),
     "truncate": lambda o: os.truncate(o["file"], 0),
     "delete": lambda o: os.unlink(o["file"]),
     "rename": lambda o: os.rename(o["file"], o["file"] + "2"),

@@ -34,6 +34,12 @@ def decide(request, context):
         os._exit(1)
     if manner == "aborting":
         context.abort(grpc.StatusCode.INTERNAL, "a bug of mine")
+    if manner == "unavailable":
+        context.abort(grpc.StatusCode.UNAVAILABLE, "my model is not loaded")
+    if manner == "exhausted":
+        context.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "my quota")
+    if manner == "wordy":
+        raise ValueError("x" * orders["length"])
     reply = pb.DecideResponse(
         actions=[{"card": d.legal[0]} if d.legal else {"exchange": False} for d in decisions]
     )

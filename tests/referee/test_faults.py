@@ -3,6 +3,20 @@ import pytest
 from arena.manni.rules import Rules
 from tests.support.bots import LOWEST, bad_bot, play
 
+LOADS_AFTER_BINDING = """
+import socket, time
+from arena.sdk import Bot, serve
+
+bind = socket.create_server
+socket.create_server = lambda *address, **options: (bind(*address, **options), time.sleep(22))[0]
+
+class Slow(Bot):
+    def play(self, view):
+        return view.legal[0]
+
+serve(Slow)
+"""
+
 
 @pytest.mark.parametrize(
     ("name", "manner", "kind", "detail", "output"),
@@ -11,14 +25,17 @@ from tests.support.bots import LOWEST, bad_bot, play
         ("raiser", None, "error", "raised an exception", "return view.legal[99]"),
         ("quitter", None, "crash", "exited with status 3", "giving up"),
         ("segfaulter", None, "crash", "was killed by SIGSEGV", ""),
-        ("spinner", None, "timeout", "used more than 200ms of CPU time (limits.move_time)", ""),
-        ("sleeper", None, "timeout", "gave no answer in 2.6s: it was asleep or blocked", ""),
+        ("glutton", None, "memory", "ran out of memory (limits.memory)", "MemoryError"),
+        ("spinner", None, "timeout", "used more than 200ms of CPU time (limits.move_time)", "in play"),
+        ("sleeper", None, "timeout", "counting the time that it was asleep or blocked", "time.sleep(600)"),
         ("raw", "short", "protocol", "sent 0 actions for 1 decision", ""),
         ("raw", "garbled", "protocol", "not a DecideResponse", ""),
         ("raw", "oversized", "protocol", "larger than 1MB", ""),
         ("raw", "empty", "protocol", "an action with nothing set", ""),
         ("raw", "confused", "illegal", "answered the exchange when a card was due", ""),
         ("raw", "aborting", "error", "gRPC status INTERNAL", "a bug of mine"),
+        ("raw", "unavailable", "error", "gRPC status UNAVAILABLE", "my model is not loaded"),
+        ("raw", "exhausted", "error", "gRPC status RESOURCE_EXHAUSTED", "my quota"),
         ("misspelt", None, "crash", "did not start: it exited with status 1", "no_such_module"),
     ],
 )
@@ -57,6 +74,18 @@ def test_a_refused_process_is_not_blamed_for_another_decisions_exception(tmp_pat
     )
     bot.write_text(bot.read_text().replace("subprocess.run", caught + "subprocess.run"))
     assert {fault.detail for fault in play(tmp_path, bot, matches=30).faults} == {"raised an exception"}
+
+
+@pytest.mark.parametrize("length", [12_000, 2_000_000])
+def test_a_long_exception_from_grpcio_is_an_error_every_time(tmp_path, length):
+    played = play(tmp_path, bad_bot(tmp_path, "raw", {"manner": "wordy", "length": length}), max_faults=4)
+    assert [fault.kind for fault in played.faults] == ["error"] * 4
+    assert len({fault.detail for fault in played.faults}) == 1
+
+
+def test_a_bot_may_listen_first_and_load_for_longer_than_grpc_would_wait(tmp_path):
+    (tmp_path / "slow.py").write_text(LOADS_AFTER_BINDING)
+    assert not play(tmp_path, tmp_path / "slow.py", start_time=90).faults
 
 
 def test_a_bot_that_cannot_be_restarted_is_not_tried_for_ever(tmp_path):

@@ -1,18 +1,9 @@
 import socket
-import time
 
 import pytest
 
-from arena.intake.snapshot import snapshot
-from arena.limits import MB, Limits
-from arena.manni.match import Match
-from arena.manni.rules import Rules
-from arena.protocol.briefing import Briefing
-from arena.protocol.tags import untagged
-from arena.referee.client import BotClient
-from arena.referee.failure import BotFailure
-from arena.sandbox.supervisor import supervise
-from tests.support.bots import bad_bot
+from arena.limits import MB
+from tests.support.bots import ask, bad_bot
 
 ORDINARY = """
 import os, sqlite3, tempfile, threading
@@ -33,32 +24,6 @@ serve(Ordinary)
 """
 
 
-def first_card():
-    match = Match(Rules(), b"key")
-    while match.round.asking:
-        match.act(False)
-    return Briefing(match, 0).request(), match.round.legal[0]
-
-
-def ask(folder, bot, *, sandboxed=True, times=1, pause=0.0, **limits):
-    """The failure of a bot that is asked for a card, or `None`; and what it printed."""
-    request, lowest = first_card()
-    program, failure = snapshot(bot, folder / "copies"), None
-    with (
-        supervise(sandboxed=sandboxed) as supervisor,
-        BotClient(supervisor, program, Rules(), Limits(**{"move_time": 5} | limits)) as client,
-    ):
-        try:
-            client.start()
-            for _ in range(times):
-                time.sleep(pause)
-                (answer,) = client.decide(request, 1)
-                failure = None if answer == lowest else client.explain(answer)
-        except BotFailure as error:
-            failure = error
-    return failure, untagged(client.output.take().decode())
-
-
 def test_an_ordinary_bot_has_threads_numpy_files_and_print(tmp_path, every_abi):
     bot = tmp_path / "bot"
     bot.mkdir()
@@ -71,7 +36,6 @@ def test_an_ordinary_bot_has_threads_numpy_files_and_print(tmp_path, every_abi):
     ("name", "kind", "words"),
     [
         ("hog", "memory", "more than 128MB of memory (limits.memory)"),
-        ("glutton", "memory", "ran out of memory (limits.memory)"),
         ("threader", "memory", "more than 128 threads"),
         ("litterer", "memory", "scratch folder"),
         ("forker", "error", "tried to start a process (limits.processes is 1)"),

@@ -11,9 +11,13 @@ import psutil
 
 from arena.intake.snapshot import snapshot
 from arena.limits import Limits
+from arena.manni.match import Match
 from arena.manni.rules import Rules
 from arena.model.usage import Usage
+from arena.protocol.briefing import Briefing
 from arena.protocol.tags import untagged
+from arena.referee.client import BotClient
+from arena.referee.failure import BotFailure
 from arena.referee.jobs import Fixture, Shift
 from arena.referee.shift import play_shift
 from arena.sandbox.supervisor import supervise
@@ -48,9 +52,36 @@ def play(folder, bot, *, matches=1, rules=ONE_ROUND, sandboxed=True, **limits):
             played.output += untagged(report.output.get("a", b"").decode())
             for name, usage in report.usage.items():
                 played.usage[name].add(usage)
+    played.unavailable, played.unplayed = report.unavailable, report.unplayed
     played.records.sort(key=lambda record: record.repeat)
     played.faults = [fault for record in played.records for fault in record.faults]
     return played
+
+
+def first_card():
+    match = Match(Rules(), b"key")
+    while match.round.asking:
+        match.act(False)
+    return Briefing(match, 0).request(), match.round.legal[0]
+
+
+def ask(folder, bot, *, sandboxed=True, times=1, pause=0.0, **limits):
+    """The failure of a bot that is asked for a card, or `None`; and what it printed."""
+    request, lowest = first_card()
+    program, failure = snapshot(bot, folder / "copies"), None
+    with (
+        supervise(sandboxed=sandboxed) as supervisor,
+        BotClient(supervisor, program, Rules(), Limits(**{"move_time": 5} | limits)) as client,
+    ):
+        try:
+            client.start()
+            for _ in range(times):
+                time.sleep(pause)
+                (answer,) = client.decide(request, 1)
+                failure = None if answer == lowest else client.explain(answer)
+        except BotFailure as error:
+            failure = error
+    return failure, untagged(client.output.take().decode())
 
 
 def eventually(condition, patience=60):
