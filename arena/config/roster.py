@@ -26,7 +26,7 @@ _IDS = (
 )
 """Of the columns that match a download equally well, the first is taken."""
 _NAMES = ("student", "full name", "name", "student name")
-_NOT_A_STUDENT = re.compile(r"points possible|total|average|mean", re.IGNORECASE)
+_NOT_A_STUDENT = re.compile(r"(pointspossible|totals?|average|mean|```)?")
 
 
 class Enrolled(NamedTuple):
@@ -47,7 +47,7 @@ class Roster:
     @cached_property
     def site(self) -> Literal["Canvas", "Moodle", "Blackboard", ""]:
         """The one whose gradebook this is, if that takes grades back in a form of its own."""
-        if self.column("student", "last name") == 0 and self._has("id", "section"):
+        if self._has("student", "id", "section") or self._has("last name", "id", "sis login id", "section"):
             return "Canvas"
         if self._has("identifier", "grade"):
             return "Moodle"
@@ -75,7 +75,7 @@ class Roster:
             name = self._name(row)
             others = (self.id_in(row, at) for title in _IDS if (at := self.column(title)) is not None)
             own = self.id_in(row, id_column) or next(filter(None, others), "")
-            if _NOT_A_STUDENT.fullmatch(own or name or row[0]) or not (own or name):
+            if _NOT_A_STUDENT.fullmatch(bare(own or name)) or (self.site == "Canvas" and not own):
                 continue
             if re.fullmatch(r"\d[.,]\d+E\+\d+", own, re.IGNORECASE):
                 raise InputError(

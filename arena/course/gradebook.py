@@ -10,11 +10,16 @@ from arena.course.listings import identical_ids
 from arena.course.tables import as_csv, as_table
 from arena.errors import InputError
 from arena.text import folded
-from arena.typed.spelling import shown
+from arena.typed.spelling import bare, shown
 
 _COLUMNS = ("id", "name", "alias", "points", "out_of", "status", "late", "reason")
 _ASSIGNMENT = re.compile(r"(.*?) *(?:\(\d+\)|(?:\[[^\[\]]*\])? *\|\d+)")
 """The title of a column that Canvas or Blackboard has already."""
+_CANVAS = (
+    *("student", "last name", "first name", "id"),
+    *("sis user id", "sis login id", "integration id", "root account", "section"),
+)
+"""The columns that it wants first, in this order."""
 
 Sheet = list[list[object]]
 
@@ -91,7 +96,7 @@ def _for_the_site(grades: Grades, roster: Roster, column: str | None) -> Sheet:
     sheet: Sheet = [[header[at] for at in columns if at is not None]]
     cells: dict[int | None, object]
     if roster.site == "Canvas":
-        cells = {0: "Points Possible", target: _maximum(roster, target) or grades.out_of}
+        cells = {columns[0]: "Points Possible", target: _maximum(roster, target) or grades.out_of}
         sheet.append([cells.get(at) for at in columns])
     if (most := _maximum(roster, target)) and _number(most) != grades.out_of:
         grades.notes.append(f"The site's maximum is {shown(most)}, but these are out of {grades.out_of:g}.")
@@ -121,7 +126,7 @@ def _identity(grades: Grades, roster: Roster, row: Grade) -> dict[int | None, ob
 
 def _identifying(roster: Roster) -> list[int]:
     if roster.site == "Canvas":
-        return list(range((roster.column("section") or 0) + 1))
+        return [at for title in _CANVAS if (at := roster.column(title)) is not None]
     return [
         at for at, title in enumerate(roster.header) if not (roster.site and _ASSIGNMENT.fullmatch(title))
     ]
@@ -142,7 +147,7 @@ def _maximum(roster: Roster, column: int) -> str:
     if (at := roster.column("maximum grade")) is not None:
         return next((row[at] for row in roster.rows), "")
     stated = re.search(r"\[[^\]\d]*([\d.,]+)", roster.header[column])
-    possible = (row[column] for row in roster.rows if folded(row[0]) == "points possible")
+    possible = (row[column] for row in roster.rows if "pointspossible" in map(bare, row))
     return stated[1] if stated else next(possible, "")
 
 

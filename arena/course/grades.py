@@ -1,7 +1,7 @@
 """Each student's points, and the reason for them."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,7 +11,7 @@ from arena.errors import InputError
 from arena.model.entry import WAITING, Entry
 from arena.model.settings import Settings
 from arena.schedule.close_calls import Call, calls
-from arena.standings.public import absence
+from arena.standings.intervals import bot_totals
 from arena.store.results import Results, load_results
 from arena.store.run import Run
 from arena.text import counted
@@ -65,10 +65,12 @@ def grade_run(run: Run, league_file: Path | None) -> Grades:
         notes.append(f"Not graded, since they are no student's: {shown(', '.join(others))}.")
     results = load_results(run)
     found = calls(settings, run.entries, results)
+    forfeits = dict(zip(results.names, bot_totals(results, results.forfeited.sum(axis=1)), strict=True))
     rows = [
         _grade(student, students.works.get(student.work), entrants.get(student.alias), settings, found)
         for student in students.students
     ]
+    rows = [_with_forfeits(row, int(forfeits.get(row.student.alias, 0))) for row in rows]
     notes += [
         f"The baseline {shown(entry.name)} can't play: it {entry.detail.rstrip('.')}."
         for entry in run.entries
@@ -108,20 +110,32 @@ def _grade(
         return Grade(student, work, "pending", None, "The latest submission has not been played yet.")
     if entry.detail.startswith(WAITING):
         return Grade(student, work, "pending", None, f"The bot {entry.detail}.")
-    if why := absence(entry):
-        words = why.reason if entry.digest else entry.detail.rstrip(".")
-        return Grade(student, work, "broken", 0, f"The bot {words}.", entry)
+    if entry.status != "ok":
+        return Grade(student, work, "broken", 0, _why_broken(entry, work), entry)
     own = found.get(entry.name, {})
     graded = [(name, points, own.get(name)) for name, points in settings.grading]
     if waiting := [name for name, _, call in graded if not call or call.verdict == "open"]:
         reason = f"Matches against {', '.join(waiting)} are still to be played."
         return Grade(student, work, "pending", None, reason, entry, own)
     points = round(sum(points for name, points in settings.grading if own[name].earns), 6)
-    reason = " ".join(explained(name, own[name]) for name, _ in settings.grading)
+    reason = " ".join(_explained(name, own[name]) for name, _ in settings.grading)
     return Grade(student, work, "graded", points, reason, entry, own)
 
 
-def explained(baseline: str, call: Call) -> str:
+def _with_forfeits(row: Grade, forfeits: int) -> Grade:
+    told = f" It forfeited {counted(forfeits, 'match', 'matches')}, which counts as taking no tricks."
+    return replace(row, reason=row.reason + told) if forfeits and row.status == "graded" else row
+
+
+def _why_broken(entry: Entry, work: Work) -> str:
+    if not entry.digest:
+        return f"The bot is unusable: {work.problem}" if work.problem else f"The bot {entry.detail}"
+    output = entry.output or "".join(trial.faults[0].output for trial in entry.trials[:1])
+    last = output.strip().rpartition("\n")[2].strip()
+    return f"The bot {entry.detail.rstrip('.')}." + f" Its last words: {shown(last)}" * bool(last)
+
+
+def _explained(baseline: str, call: Call) -> str:
     matches = counted(6 * call.groups, "match", "matches")
     figure = f"{call.lead or 0:+z.2f} points a round in {matches}"
     return {

@@ -76,6 +76,8 @@ def test_every_student_has_points_and_a_reason(played):
     ]
     assert "Reached greedy: it is the same program" in rows["101"]["reason"]
     assert "Did not reach greedy" in rows["103"]["reason"]
+    assert "It forfeited" in rows["104"]["reason"]
+    assert "No module named 'nothing_of_the_kind'" in rows["107"]["reason"]
     assert "only Essayist.pdf" in rows["105"]["reason"]
     assert rows["102"]["late"]
     assert (
