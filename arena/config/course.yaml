@@ -19,6 +19,9 @@ rank_by: rating
 # The points for each baseline that a bot reaches.
 grading: {lowest: 40, greedy: 40, counter: 20}
 
+rules:
+  max_rounds: 12    # grades go by points a round, and a few long matches would slow the whole class
+
 limits:
   move_time: 1s     # for one call to a bot
   start_time: 10s   # for a bot to start up
