@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -111,7 +112,8 @@ def _blackboard(_: Path, entries: list[Path], known: Collection[str]) -> list[At
             _ending(who, [own], "_") or _ending(who, known, "_") or (who.removeprefix(title) if title else "")
         )
         own = own or who.rpartition("_")[2]
-        pairs = re.findall(r"^\s+[^:\n]+: (.+)\n(?=\s+[^:\n]+: (.+))", receipt, re.MULTILINE)
+        # Under Files, each has a line with its original name and then one with its name in the download.
+        pairs = pairwise(line.partition(": ")[2] for line in receipt.splitlines())
         original = {stored.strip(): re.split(r"[/\\]", given.strip())[-1] for given, stored in pairs}
         files = [LooseFile(path, original.get(path.name, tail)) for path, tail in paths if tail]
         submitted = f"{time[:10]} {time[11:].replace('-', ':')}"

@@ -41,7 +41,9 @@ def played(tmp_path_factory):
     arena("init", folder, "--course")
     league = folder / "league.yaml"
     text = league.read_text().replace(", sample:counter", "").replace("40, counter: 20", "60")
-    league.write_text(text.replace("repeats: 6", "repeats: 1").replace("rounds: 12", "rounds: 6") + "seed: 1\n")
+    league.write_text(
+        text.replace("repeats: 6", "repeats: 1").replace("rounds: 12", "rounds: 6") + "seed: 1\n"
+    )
     (folder / "roster.csv").write_text(CANVAS)
     write_zip(folder / "download.zip", FILES)
     arena("import", "download.zip", "--to", league, "--roster", "roster.csv", cwd=folder)
