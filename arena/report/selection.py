@@ -76,13 +76,15 @@ def select(
     return Selection(groups, highlights, _statement(len(groups) * len(SEATINGS), total, reasons))
 
 
-def find_highlights(results: Results, count: int) -> dict[str, Highlights]:
+def find_highlights(results: Results, count: int, only: str | None = None) -> dict[str, Highlights]:
     """A win is better than any loss, and then a wider margin is better."""
     scores = results.scores.astype(np.int64)
     margins = scores - np.maximum(np.roll(scores, 1, axis=2), np.roll(scores, 2, axis=2))
     merits = margins + results.won * (1 << 32)
     highlights = {}
     for bot in np.unique(results.bots).tolist():
+        if only not in (None, results.names[bot]):
+            continue
         groups, places = np.nonzero(results.bots == bot)
         order = np.argsort(-merits[groups, :, places], axis=None, kind="stable")
         keys = list(zip(results.trio[groups].tolist(), results.repeat[groups].tolist(), strict=True))

@@ -1,12 +1,14 @@
 """Finding matches that may be published, without reading the others: those of whole groups."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from arena.manni.chance import SEATINGS
 from arena.manni.record import MatchRecord
 from arena.store.run import Run
 
-ORDERS = {
+Order = Literal["newest", "id", "widest", "lowest", "closest", "longest", "shortest", "faults"]
+
+_ORDERS: dict[Order, str] = {
     "newest": "serial DESC",
     "id": "id",
     "widest": "margin DESC",
@@ -40,7 +42,7 @@ def search(
     bot: str | None = None,
     version: str | None = None,
     fault: str = "",
-    order: str = "id",
+    order: Order = "id",
 ) -> tuple[list[Found], int]:
     """The first `count` matches that fit, and how many fit. `fault` is a kind, or `any`.
 
@@ -58,7 +60,7 @@ def search(
     values = {"bot": bot, "version": version, "fault": fault}
     (total,) = run.query(f"SELECT count(*) {fitting}", **values).fetchone()
     rows = run.query(
-        f"SELECT id, margin, fault_count {fitting} ORDER BY {ORDERS[order]}, id LIMIT :n", n=count, **values
+        f"SELECT id, margin, fault_count {fitting} ORDER BY {_ORDERS[order]}, id LIMIT :n", n=count, **values
     )
     return [Found(next(run.select("m.id = :id", id=id))[0], *rest) for id, *rest in rows.fetchall()], total
 

@@ -1,0 +1,116 @@
+"""An entrant's own submissions, as JSON. The host may read anyone's."""
+
+from datetime import UTC, datetime
+from pathlib import PurePath
+
+from fastapi import APIRouter, Request
+from fastapi.responses import PlainTextResponse
+from starlette.concurrency import run_in_threadpool
+
+from arena.server import schemas
+from arena.server.receiving import receive_upload
+from arena.server.submissions import Submission
+from arena.server.verdicts import Explained, faults_of, log_of
+from arena.server.visit import Caller, WithToken, readable, site_of
+from arena.store.run import open_run
+from arena.text import folded
+
+api = APIRouter(prefix="/api/v1/submissions", tags=["entrant"], responses={"4XX": {"model": schemas.Problem}})
+
+_FILE = {"type": "string", "format": "binary"}
+_UPLOAD = {
+    "required": True,
+    "content": {
+        "multipart/form-data": {
+            "schema": {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
+        },
+        "application/octet-stream": {"schema": _FILE},
+    },
+}
+
+
+@api.get("")
+def list_submissions(request: Request, caller: WithToken) -> schemas.Submissions:
+    """The caller's own."""
+    with site_of(request).submissions() as submissions:
+        playing = {each.id for each in submissions.playing()}
+        return schemas.Submissions(
+            submissions=[_described(each, each.id in playing) for each in submissions.of(caller.account)],
+            uploads_left=submissions.uploads_left(caller.account),
+            stored=submissions.stored(caller.account.id),
+        )
+
+
+@api.post("", status_code=202, openapi_extra={"requestBody": _UPLOAD})
+async def upload(request: Request, caller: WithToken, filename: str = "") -> schemas.Submission:
+    """Upload a bot's file, or an archive of its folder. It is stored before the answer, and tried after."""
+    return _described(await receive_upload(request, caller, filename), False)
+
+
+@api.get("/room")
+def room(request: Request, caller: WithToken, size: int = 0) -> schemas.Room:
+    """Whether an upload of this many bytes would be taken now. If not, this is refused as it would be."""
+    with site_of(request).submissions() as submissions:
+        submissions.check(caller.account, size)
+        return schemas.Room(uploads_left=submissions.uploads_left(caller.account))
+
+
+@api.get("/{number}")
+def get_submission(request: Request, caller: WithToken, number: int) -> schemas.Submission:
+    """It has its verdict once its state is `admitted` or `refused`."""
+    submission = readable(request, caller, number)
+    with site_of(request).submissions() as submissions:
+        return _described(submission, submission in submissions.playing())
+
+
+@api.get("/{number}/faults")
+def get_faults(request: Request, caller: WithToken, number: int) -> schemas.Faults:
+    """Its version's faults in the league, with their positions and tracebacks."""
+    explained, matches = version_faults(request, readable(request, caller, number))
+    faults = [
+        schemas.Fault(match=match, round=fault.round, ply=fault.ply, kind=fault.kind, explanation=text)
+        for match, fault, text in explained
+    ]
+    return schemas.Faults(faults=faults, matches=matches)
+
+
+@api.get("/{number}/log", response_class=PlainTextResponse)
+def get_log(request: Request, caller: WithToken, number: int) -> str:
+    """What its version has printed."""
+    return version_log(request, readable(request, caller, number))
+
+
+@api.post("/{number}/restore", status_code=202)
+async def restore(request: Request, caller: WithToken, number: int) -> schemas.Submission:
+    """Go back to an admitted version. That is a new submission, and its old matches count again."""
+    return _described(await run_in_threadpool(go_back, request, caller, number), False)
+
+
+def go_back(request: Request, caller: Caller, number: int) -> Submission:
+    earlier = readable(request, caller, number)
+    with site_of(request).submissions() as submissions:
+        return submissions.restore(caller.account, earlier)
+
+
+def version_faults(request: Request, submission: Submission) -> tuple[list[Explained], int]:
+    with open_run(site_of(request).folder) as run:
+        return faults_of(run, _playing_name(request, submission), submission.version or "")
+
+
+def version_log(request: Request, submission: Submission) -> str:
+    return log_of(site_of(request).folder, _playing_name(request, submission), submission.version or "")
+
+
+def _playing_name(request: Request, submission: Submission) -> str:
+    """The league file may spell it in another letter case."""
+    names = (row.bot for row in site_of(request).board.snapshot.rows.values())
+    return next((name for name in names if folded(name) == folded(submission.bot)), submission.bot)
+
+
+def _described(submission: Submission, playing: bool) -> schemas.Submission:
+    more = {
+        "received": datetime.fromtimestamp(submission.received, UTC),
+        "file_name": PurePath(submission.file).name,
+        "playing": playing,
+    }
+    return schemas.Submission.model_validate(submission._asdict() | more)

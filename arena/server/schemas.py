@@ -1,0 +1,104 @@
+"""The shapes of the API's JSON, from which its OpenAPI description is made."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from arena.config.contest import UploadLimits
+from arena.manni.chance import Stage
+from arena.manni.record import FaultKind
+from arena.model.settings import RankBy
+from arena.server.submissions import State
+from arena.standings.table import Row
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="What is wrong, and what to do.")
+
+
+class Standings(BaseModel):
+    league: str
+    rank_by: RankBy
+    matches: int
+    scheduled: int
+    complete: bool
+    sandboxed: bool
+    standings: list[Row]
+    notes: list[str]
+    final: "Standings | None" = None
+
+
+class League(BaseModel):
+    phase: Literal["not-open", "open", "closed"]
+    opens: datetime | None
+    closes: datetime | None
+    uploads: UploadLimits
+
+
+class Sample(BaseModel):
+    time: float = Field(description="In seconds since 1970.")
+    ratings: dict[str, float]
+
+
+class History(BaseModel):
+    history: list[Sample]
+
+
+class Bot(BaseModel):
+    name: str
+    page: str
+
+
+class Match(BaseModel):
+    id: str
+    group: str
+    stage: Stage
+    bots: list[Bot] = Field(description="By seat.")
+    scores: list[int]
+    winners: list[int]
+    forfeits: list[int]
+    faults: list[tuple[int, FaultKind]] = Field(description="Each fault's seat and kind.")
+    rounds: int
+    margin: int
+    fault_count: int
+
+
+class Matches(BaseModel):
+    matches: list[Match]
+    total: int = Field(description="How many fit.")
+
+
+class Submission(BaseModel):
+    id: int
+    bot: str
+    received: datetime
+    file_name: str
+    size: int
+    restores: int | None = Field(description="The earlier submission that this one goes back to.")
+    state: State
+    version: str | None = Field(description="Null until it is tried, and for an upload that holds no bot.")
+    playing: bool
+    verdict: str = Field(description="How its trials went, as `arena check` words it.")
+
+
+class Room(BaseModel):
+    uploads_left: int
+
+
+class Submissions(Room):
+    submissions: list[Submission] = Field(description="The newest first.")
+    stored: int = Field(description="In bytes.")
+
+
+class Fault(BaseModel):
+    match: str
+    round: int
+    ply: int | None
+    kind: FaultKind
+    explanation: str
+
+
+class Faults(BaseModel):
+    faults: list[Fault] = Field(description="A recent one for each cause.")
+    matches: int = Field(description="How many matches have any.")

@@ -1,0 +1,83 @@
+"""What only a bot's owner and the host may read: its trials, its faults and its log."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.manni.record import Fault, MatchRecord
+from arena.model.entry import Entry
+from arena.protocol.briefing import Briefing
+from arena.referee.explain import explain_fault
+from arena.sdk import View
+from arena.store.folder import log_path
+from arena.store.run import Run
+from arena.store.search import search
+from arena.testing.notation import view_to_call
+from arena.text import counted, printable, quoted
+
+_MATCHES_READ = 50
+_FAULTS_SHOWN = 10
+
+
+class Explained(NamedTuple):
+    match: str
+    fault: Fault
+    text: str
+
+
+def verdict(run: Run, entry: Entry) -> str:
+    """How its trials went, in the words of `arena check`."""
+    name = printable(entry.name)
+    if entry.status == "did-not-start":
+        wrote = f"\n  it wrote:\n{quoted(entry.output, '    ')}" if entry.output.strip() else ""
+        text = f"{name} {printable(entry.detail).rstrip('.')}.{wrote}\n\n{name} did not start."
+        return _own_paths(text, run.folder)
+    blocks = [
+        _explained(run, trial, run.trial_key(entry, trial), trial.faults[0]) for trial in entry.trials[:1]
+    ]
+    faulted = counted(len(entry.trials), "trial match", "trial matches")
+    if entry.status == "disqualified":
+        blocks.append(f"{name} failed its trials: it faulted in {faulted}.")
+    else:
+        blocks.append(f"{name} passed its trials" + (f", though it faulted in {faulted}." if blocks else "."))
+    return "\n\n".join(blocks)
+
+
+def faults_of(run: Run, name: str, version: str) -> tuple[list[Explained], int]:
+    """One recent fault for each cause, and how many matches have any. Only whole groups show their cards."""
+    found, total = search(run, _MATCHES_READ, bot=name, version=version, fault="any", order="newest")
+    causes: dict[tuple[str, str], tuple[MatchRecord, Fault]] = {}
+    for record, _, _ in found:
+        for fault in record.faults:
+            if record.seats[fault.seat] == name:
+                last_line = fault.output.strip().rpartition("\n")[2] * (fault.kind in ("error", "crash"))
+                causes.setdefault((fault.kind, last_line), (record, fault))
+    return [
+        Explained(record.id, fault, _explained(run, record, run.find(record.id)[1], fault))
+        for record, fault in list(causes.values())[:_FAULTS_SHOWN]
+    ], total
+
+
+def log_of(folder: Path, name: str, version: str) -> str:
+    path = log_path(folder, name, version)
+    return _own_paths(path.read_text("utf-8", "replace"), folder) if path.exists() else ""
+
+
+def _explained(run: Run, record: MatchRecord, key: bytes, fault: Fault) -> str:
+    rules = run.settings.rules
+    position = record.position(rules, key, fault.round, fault.ply, fault.seat)
+    view = view_to_call(
+        View(Briefing(position, record.seating).decision(), rules), "Here rounds count from 0."
+    )
+    return (
+        f"{_own_paths(explain_fault(record.seats[fault.seat], fault, position), run.folder)}\n\n"
+        "The whole view, for a test or a debugger:\n\n"
+        f"from arena.testing import view_from_text\nview = {view}"
+    )
+
+
+def _own_paths(text: str, folder: Path) -> str:
+    """A traceback names the files of the run's copy. Their author knows them without its place."""
+    copy = r"/[0-9a-f]{32}/"
+    text = re.sub(rf"{re.escape(str(folder.resolve()))}/\w+{copy}", "", text)
+    return re.sub(rf"(?<![^\s\"'(])/[^\s\"']{{0,300}}?{copy}", "", text)  # a cluster's worker has its own

@@ -1,0 +1,135 @@
+"""Who is asking, and what they may see. Every private route goes through here."""
+
+import hashlib
+import hmac
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from arena.config.contest import Contest
+from arena.report.pages import Pages
+from arena.server.accounts import SESSION_SECONDS, Account, Accounts
+from arena.server.board import Board
+from arena.server.database import opened
+from arena.server.submissions import Refusal, Submission, Submissions
+
+COOKIE = "arena_session"
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+@dataclass(frozen=True)
+class Site:
+    folder: Path
+    contest: Contest
+    pages: Pages
+    board: Board
+    transfers: Counter[int] = field(default_factory=Counter)
+    """The uploads that are under way, by account."""
+
+    @contextmanager
+    def accounts(self) -> Iterator[Accounts]:
+        with opened(self.folder) as database:
+            yield Accounts(database)
+
+    @contextmanager
+    def submissions(self) -> Iterator[Submissions]:
+        with opened(self.folder) as database:
+            yield Submissions(database, self.contest)
+
+
+class Caller(NamedTuple):
+    account: Account
+    session: str | None
+    """`None` for a caller with a token, which no other site can make a browser send."""
+
+
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+def _with_token(request: Request, bearer: _Bearer) -> Caller:
+    with site_of(request).accounts() as accounts:
+        if account := bearer and accounts.with_token(bearer.credentials):
+            return Caller(account, None)
+    raise Refusal(
+        401,
+        "The token is wrong, or was reset. Ask the host for a new one."
+        if bearer
+        else "Send your token in the header Authorization: Bearer TOKEN.",
+    )
+
+
+def _signed_in(request: Request, bearer: _Bearer) -> Caller:
+    if bearer:
+        return _with_token(request, bearer)
+    session = request.cookies.get(COOKIE, "")
+    with site_of(request).accounts() as accounts:
+        if account := accounts.with_session(session):
+            return Caller(account, session)
+    raise Refusal(401, "Sign in first.")
+
+
+WithToken = Annotated[Caller, Depends(_with_token)]
+SignedIn = Annotated[Caller, Depends(_signed_in)]
+
+
+def _host(caller: SignedIn) -> Caller:
+    if not caller.account.is_host:
+        raise Refusal(403, "This page is the host's.")
+    return caller
+
+
+Host = Annotated[Caller, Depends(_host)]
+
+
+def readable(request: Request, caller: Caller, number: int) -> Submission:
+    """Another entrant's submission looks like one that does not exist."""
+    with site_of(request).submissions() as submissions:
+        found = submissions.get(number)
+    if not found or not (caller.account.is_host or found.account == caller.account.id):
+        raise Refusal(404, "You have no such submission.")
+    return found
+
+
+def form_token(session: str | None) -> str:
+    """Only a page that was sent to this browser can know it."""
+    return hashlib.sha256(f"form {session}".encode(errors="replace")).hexdigest() if session else ""
+
+
+def check_form(session: str | None, sent: object) -> None:
+    if session is not None and not (
+        session and hmac.compare_digest(form_token(session).encode(), str(sent).encode(errors="replace"))
+    ):
+        raise Refusal(
+            403, "The form is out of date, or came from another site. Reload its page and try again."
+        )
+
+
+def with_session(request: Request, response: Response, session: str) -> Response:
+    secure = request.url.scheme == "https"
+    response.set_cookie(COOKIE, session, SESSION_SECONDS, httponly=True, samesite="lax", secure=secure)
+    return response
+
+
+def page(
+    request: Request, template: str, caller: Caller | None, status: int = 200, /, **values: object
+) -> HTMLResponse:
+    own = {"account": caller and caller.account, "csrf": form_token(caller and caller.session)}
+    return HTMLResponse(site_of(request).pages.render(_path(request), template, **own | values), status)
+
+
+def see(request: Request, path: str) -> RedirectResponse:
+    """Like every link it is relative, so a proxy may put the site under any path."""
+    return RedirectResponse("../" * _path(request).count("/") + path, 303)
+
+
+def _path(request: Request) -> str:
+    return str(request.scope["path"]).removeprefix("/")

@@ -1,0 +1,165 @@
+"""Every route, as a stranger, another entrant, the owner and the host."""
+
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from arena.report.folder import bot_page
+from arena.server.accounts import Accounts
+from arena.server.database import opened
+from arena.server.web import ROUTERS
+from tests.server.served import SUBMISSIONS, bot, csrf_of, eventually, serving, zipped
+
+PRIVATE = ("privatefile", "privateoutput", "privateerror", "privatesource")
+SOURCE = bot(
+    "print('privateoutput')\n"
+    "        assert view.round < 2 or view.rng.random() > 0.02, 'privateerror'  # privatesource\n"
+    "        return view.legal[0]"
+)
+ROLES = ("stranger", "other", "owner", "host")
+ALL = (200,) * 4
+API_OWN, API_ANY = (401, 404, 200, 200), (401, 200, 200, 200)
+PAGE_OWN, HOSTS = (303, 404, 200, 200), (303, 403, 403, 200)
+READS = {
+    **dict.fromkeys(["/", "/index.html", "/{name}.html", "/bots/{name}", "/assets/{name}", "/signin"], ALL),
+    **dict.fromkeys(["/replays/index.js", "/replays/find", "/replays/{match}.js"], ALL),
+    **dict.fromkeys([f"/api/v1/{each}" for each in ("standings", "league", "ratings", "matches")], ALL),
+    SUBMISSIONS: API_ANY,
+    f"{SUBMISSIONS}/room": (401, 200, 200, 403),
+    **dict.fromkeys([SUBMISSIONS + "/{number}" + part for part in ("", "/faults", "/log")], API_OWN),
+    "/account": (303, 200, 200, 303),
+    **dict.fromkeys(["/submissions/{number}", "/submissions/{number}/log"], PAGE_OWN),
+    **dict.fromkeys(["/host", "/host/bots/{name}"], HOSTS),
+}
+WRITES = {
+    SUBMISSIONS: (401, 400, 400, 403),  # with no file
+    SUBMISSIONS + "/{number}/restore": (401, 404, 202, 403),
+    "/account/upload": (401, 400, 400, 403),
+    "/submissions/{number}/restore": (401, 404, 303, 403),
+    "/host/withdraw": (401, 403, 403, 404),  # of no bot
+    "/host/reinstate": (401, 403, 403, 303),
+    "/signin": (401,) * 4,  # with no token
+    "/signout": (401, 303, 303, 303),
+}
+
+
+@pytest.fixture(scope="module")
+def league(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("served"), rules={"max_rounds": 6}) as served:
+        tokens = {"other": served.account("Bo"), "owner": served.account("Ann <b>")}
+        tokens["host"] = served.account("Hal", is_host=True)
+        admitted = served.submit(tokens["owner"], zipped({"privatefile/bot.py": SOURCE}), "privatefile.zip")
+        served.submit(tokens["owner"], b"%PDF", "privatefile.pdf")
+        eventually(lambda: served.row("Ann <b>").get("faults"))
+        match = served.client().get("/api/v1/matches", params={"fault": "any"}).json()["matches"][0]["id"]
+        yield SimpleNamespace(served=served, tokens=tokens, number=admitted["id"], match=match)
+
+
+def address(league, route):
+    name = "live.js" if "assets" in route else bot_page("Ann <b>")[5:] if "bots" in route else "matches"
+    return route.format(name=name, number=league.number, match=league.match) + "?start=" * ("find" in route)
+
+
+def client_of(league, role, route):
+    """The API takes a token, and pages a session."""
+    if role == "stranger":
+        return (client := league.served.client()), csrf_of(client)
+    if route.startswith("/api/"):
+        return league.served.client(league.tokens[role]), ""
+    return league.served.signed_in(league.tokens[role])
+
+
+def post(client, address, csrf):
+    is_upload = address.endswith(("upload", "submissions"))
+    return client.post(address, data={"csrf": csrf}, files={"file": ("a.py", b"")} if is_upload else None)
+
+
+def test_these_tests_know_every_route():
+    routes = {(*route.methods, route.path) for router in ROUTERS for route in router.routes}
+    assert routes == {("GET", route) for route in READS} | {("POST", route) for route in WRITES}
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_only_the_owner_and_the_host_read_what_is_private(league, role):
+    seen, clients = "", {is_api: client_of(league, role, "/api/" * is_api)[0] for is_api in (True, False)}
+    for route, statuses in READS.items():
+        answer = clients[route.startswith("/api/")].get(address(league, route))
+        assert answer.status_code == statuses[ROLES.index(role)], route
+        policy = answer.headers["content-security-policy"]
+        assert "default-src 'none'" in policy and "unsafe" not in policy
+        assert "Ann <b>" not in answer.text or "html" not in answer.headers["content-type"], route
+        if statuses == ALL or role in ("stranger", "other"):
+            assert [word for word in PRIVATE if word in answer.text] == [], route
+        if statuses != ALL:
+            assert answer.headers["cache-control"] == "no-store"
+        seen += answer.text
+    assert str(league.served.folder) not in seen
+    assert all(word in seen for word in PRIVATE) == (role in ("owner", "host"))
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_each_may_change_only_what_is_theirs_and_a_form_needs_its_token(league, role):
+    foreign = csrf_of(league.served.client())
+    for route, statuses in WRITES.items():
+        (client, csrf), expected = client_of(league, role, route), statuses[ROLES.index(role)]
+        if not route.startswith("/api/") and (role != "stranger" or route == "/signin"):
+            for wrong in ("", foreign, "é"):
+                assert post(client, address(league, route), wrong).status_code == 403, route
+        assert post(client, address(league, route), csrf).status_code == expected, route
+
+
+def test_a_session_is_guarded_and_no_good_for_the_api(league):
+    client = league.served.client()
+    form = {"token": league.tokens["owner"], "csrf": csrf_of(client)}
+    before = client.cookies["arena_session"]
+    cookie = client.post("/signin", data=form).headers["set-cookie"]
+    assert "HttpOnly" in cookie and "SameSite=lax" in cookie and before not in cookie
+    assert client.get(SUBMISSIONS).status_code == 401
+    stolen = {"Cookie": cookie.partition(";")[0]}
+    client.post("/signout", data={"csrf": csrf_of(client)})
+    assert client.get("/account", headers=stolen).status_code == 303
+    behind_https = league.served.client().get("/signin", headers={"X-Forwarded-Proto": "https"})
+    assert "Secure" in behind_https.headers["set-cookie"]
+
+
+def test_a_reset_takes_effect_at_once_and_no_token_is_written_down(league):
+    served = league.served
+    token = served.account("Cy")
+    browser, _ = served.signed_in(token)
+    assert browser.get(f"/account?token={token}").status_code == 200
+    with opened(served.run) as database:
+        Accounts(database).reset(Accounts(database).named("Cy"))
+    assert (browser.get("/account").status_code, served.client(token).get(SUBMISSIONS).status_code) == (
+        303,
+        401,
+    )
+    written = b"".join(path.read_bytes() for path in served.folder.rglob("*") if path.is_file())
+    assert not any(each.encode() in written for each in (token, *league.tokens.values()))
+
+
+def test_bad_addresses_get_a_refusal_that_stays_text(league):
+    client = league.served.client(league.tokens["owner"])
+    for path in [
+        *("/assets/..%2f..%2frun.sqlite", "/bots/%3Cscript%3E", "/replays/%ff%00.js", "/run.sqlite", "/docs"),
+        *(f"{SUBMISSIONS}/{10**30}", "/submissions/%3Cscript%3E", "/api/v1/matches?order=1;--", "/base.html"),
+        *("/api/v1/matches?count=99999", "/api/v1/matches?bot=%00"),
+    ]:
+        answer = client.get(path)
+        assert answer.status_code in (404, 422) and "<script>" not in answer.text, path
+    assert client.post("/signin", content=b"x" * 100_000).status_code == 413
+    broken = {"Content-Type": "multipart/form-data; boundary=x"}
+    assert client.post(SUBMISSIONS, content=b"nonsense", headers=broken).status_code == 400
+
+
+def test_the_api_is_described_and_no_page_names_another_host(league):
+    client = league.served.client()
+    described = client.get("/openapi.json").json()
+    assert set(described["paths"]) == {route for route in (*READS, *WRITES) if route.startswith("/api/")}
+    assert described["paths"][SUBMISSIONS]["post"]["security"] == [{"HTTPBearer": []}]
+    assert set(client.get("/api/v1/standings").json()) <= set(
+        described["components"]["schemas"]["Standings"]["properties"]
+    )
+    assert not re.search('(src|href)="(\\w+:|/)', client.get("/").text)
+    known = {"If-None-Match": client.head("/assets/live.js").headers["etag"]}
+    assert client.get("/assets/live.js", headers=known).status_code == 304
