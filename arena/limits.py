@@ -28,6 +28,14 @@ class Limits:
         }
 
 
+@dataclass(frozen=True)
+class BuildLimits:
+    """A league's `builds`."""
+
+    time: float = 300.0
+    memory: int = 2048 * MB
+
+
 def duration(seconds: float) -> str:
     for unit, length in (("h", 3600), ("min", 60), ("s", 1), ("ms", 1e-3)):
         if seconds >= (2 * length if length > 1 else length):

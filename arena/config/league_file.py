@@ -17,7 +17,7 @@ from arena.config.grading import read_grading
 from arena.config.listed_bots import KEYS, MAX_BOTS, BotLists, ListedBot, twin_of
 from arena.config.names import MAX_NAME
 from arena.errors import InputError
-from arena.limits import MB, Limits
+from arena.limits import MB, BuildLimits, Limits
 from arena.manni.chance import SEATINGS
 from arena.manni.rules import Rules
 from arena.model.settings import MAX_MATCHES, Final, RankBy, Schedule, Settings
@@ -76,6 +76,7 @@ _LIMITS: Readers = {
     "processes": values.count(1, 1024),
     "max_faults": values.count(1, 1_000_000),
 }
+_BUILDS: Readers = {"time": values.seconds(1, 7200), "memory": _LIMITS["memory"]}
 _SECTIONS = {
     "": (
         *_SETTINGS,
@@ -83,6 +84,7 @@ _SECTIONS = {
         "rules",
         "limits",
         "final",
+        "builds",
         "grading",
         "submissions",
         "opens",
@@ -94,6 +96,7 @@ _SECTIONS = {
     "rules": tuple(_RULES),
     "limits": tuple(_LIMITS),
     "final": tuple(_FINAL),
+    "builds": tuple(_BUILDS),
     **KEYS,
 }
 
@@ -114,6 +117,7 @@ def load_league(path: Path, *, served: bool = False, needs_bots: bool = True) ->
     settings = Settings(
         **given,
         final=_final(document, top.get("final")),
+        builds=_builds(document, top),
         rules=Rules(**document.values(document.section(top.get("rules"), "rules"), _RULES, "rules")),
         limits=Limits(**document.values(document.section(top.get("limits"), "limits"), _LIMITS, "limits")),
     )
@@ -160,6 +164,14 @@ def _final(document: Document, node: Node | None) -> Final | None:
             f"the final has {matches:,} matches, and the limit is {MAX_MATCHES:,}. Lower top or repeats.",
         )
     return final
+
+
+def _builds(document: Document, top: Mapping[str, Node]) -> BuildLimits | None:
+    """`builds: true` has the default limits."""
+    node = top.get("builds")
+    if node is None or isinstance(node, ScalarNode):
+        return BuildLimits() if document.values(top, {"builds": values.switch}).get("builds") else None
+    return BuildLimits(**document.values(document.section(node, "builds"), _BUILDS, "builds"))
 
 
 def _check_schedule(document: Document, top: Mapping[str, Node], schedule: Schedule) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from arena.config.bot_file import read_command
+from arena.config.bot_file import read_bot_file
 from arena.errors import InputError
 from arena.intake.python_source import imports, only_defines, serves, text_of
 
@@ -25,7 +25,13 @@ def command_of(folder: Path) -> tuple[str, ...]:
         raise InputError("its bot.py or bot.yaml is not a file. Put the file itself there.")
     if name.lower() == SCRIPT:
         return ("python", _serving(folder, name))
-    return read_command(folder, name)
+    return read_bot_file(folder, name).command
+
+
+def build_of(folder: Path) -> tuple[str, ...]:
+    """Empty unless its bot.yaml has a `build`."""
+    name = starter(os.listdir(folder))
+    return read_bot_file(folder, name).build if name and name.lower() != SCRIPT else ()
 
 
 def _serving(folder: Path, name: str) -> str:

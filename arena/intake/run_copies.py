@@ -13,6 +13,7 @@ from pathlib import Path
 from arena import __version__
 from arena.errors import InputError
 from arena.intake.contents import MAX_FILES, entries_of, is_intact, open_file
+from arena.intake.entry_point import build_of
 from arena.intake.repairs import repair
 from arena.model.program import Program
 
@@ -79,7 +80,7 @@ def recall(run: Path, upload: str) -> Program | None:
         note = json.loads(_note(run, upload).read_text())
         kept = kept_copy(run, note["digest"])
         if _listing(kept)[0] == note["copy"]:
-            return Program(note["digest"], kept, tuple(note["command"]))
+            return Program(note["digest"], kept, tuple(note["command"]), build=build_of(kept))
     return None
 
 

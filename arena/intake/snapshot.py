@@ -12,7 +12,7 @@ from arena.errors import ArenaError, InputError
 from arena.intake import run_copies
 from arena.intake.candidates import Ambiguous
 from arena.intake.contents import MAX_BYTES, copy_bot, digest_of, is_intact
-from arena.intake.entry_point import SCRIPT, command_of
+from arena.intake.entry_point import SCRIPT, build_of, command_of
 from arena.intake.mistakes import foreseen
 from arena.intake.repairs import repair
 from arena.intake.scripts import startable
@@ -66,7 +66,9 @@ def snapshot(source: Path, into: Path, run: Path | None = None, *, max_bytes: in
         into.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".copying-", dir=into) as scratch:
             copy = _as_the_run_knows_it(source, Path(scratch).resolve(), run, max_bytes)
-            program = Program(copy.digest, into.absolute() / copy.digest, copy.command)
+            program = Program(
+                copy.digest, into.absolute() / copy.digest, copy.command, build=build_of(copy.folder)
+            )
             if program.folder.exists() and not is_intact(program.folder):
                 program.folder.rename(Path(scratch, "damaged"))
             try:
@@ -106,7 +108,7 @@ def _prepare(source: Path, scratch: Path, max_bytes: int, *, old_names: bool) ->
         if "/" in command[0] and (program := own_file(command[0], folder)):
             program.chmod(0o755)  # a zip made on Windows has lost the bit
         repair(folder)
-        mistake = foreseen(command, folder)
+        mistake = not build_of(folder) and foreseen(command, folder)  # a build may replace any file
         copy = _Copy(folder, startable(command, folder), digest_of(folder), files, unwrapper.has_respelt)
     except InputError as error:
         raise UnusableBot(source, str(error), is_ambiguous=isinstance(error, Ambiguous)) from None

@@ -3,7 +3,7 @@
 import os
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,9 +18,12 @@ from arena.intake.entry_point import SCRIPT
 from arena.intake.snapshot import snapshot
 from arena.kit.check import CheckFailed, Finding, check
 from arena.kit.examiner import Faulted
+from arena.league.preparing import ready
+from arena.limits import BuildLimits
 from arena.model.program import Program
 from arena.model.settings import Settings
 from arena.referee.explain import explain_fault
+from arena.referee.failure import BotFailure
 from arena.sandbox.grants import require_hidden
 from arena.sdk import View
 from arena.testing import view_to_text
@@ -40,7 +43,7 @@ class Checkup:
 
     @property
     def _settings(self) -> Settings:
-        return self.league.settings if self.league else Settings("")
+        return self.league.settings if self.league else Settings("", builds=BuildLimits())
 
     @contextmanager
     def passed(self) -> Iterator[Program]:
@@ -66,6 +69,7 @@ class Checkup:
         )
         print(f"Checking {name} {where}, under {terms}.", flush=True)
         try:
+            program = self._ready(program, tell)
             check(program, self._settings.rules, self._settings.limits, tell, sandboxed=self.sandboxed)
         except CheckFailed as failed:
             _print_row(
@@ -78,6 +82,15 @@ class Checkup:
                 print(fill(f"Warning: {advice}", _WIDTH, subsequent_indent="  "), file=sys.stderr)
         print(f"{name} passed" + (f", with {counted(len(warnings), 'warning')}." if warnings else "."))
 
+    def _ready(self, program: Program, tell: Callable[[str, Finding], None]) -> Program:
+        try:
+            program = ready(program, self._settings, sandboxed=self.sandboxed)
+        except BotFailure as failure:
+            raise CheckFailed("build", failure) from None
+        if program.built:
+            tell("build", Finding("ok", printable(shlex.join(program.build))[:200]))
+        return program
+
     def _explained(self, failed: CheckFailed, program: Program) -> str:
         cause = failed.cause
         again = f"To see it again, run this. Its deals and positions are seeded.\n\n    {self._command()}"
@@ -89,8 +102,8 @@ class Checkup:
         if output := self._with_own_paths(cause.output, program).rstrip():
             lines += ["  it wrote:", quoted(output, "    ")]
         unbuilt = failed.stage == "handshake" and cause.kind == "crash" and not _is_python(program)
-        if unbuilt and (program.folder / "README.md").is_file():
-            lines += ["", "Arena never builds a bot. See its README.md for the build step."]
+        if unbuilt and not program.build and (program.folder / "README.md").is_file():
+            lines += ["", "Its bot.yaml has no `build`. See its README.md for the build step."]
         return "\n".join([*lines, "", again])
 
     def _command(self) -> str:
@@ -119,7 +132,7 @@ class Checkup:
         """A traceback names the files of the copy, which is about to be removed."""
         if self.source.is_file() and self.source.suffix.lower() == ".py":
             return output.replace(str(program.folder / SCRIPT), self.source.name)
-        return output.replace(f"{program.folder}{os.sep}", "")
+        return output.replace(f"{program.home}{os.sep}", "")
 
 
 def _is_python(program: Program) -> bool:

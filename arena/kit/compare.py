@@ -15,6 +15,7 @@ from arena.config.league_file import load_league
 from arena.errors import ArenaError, InputError
 from arena.intake.snapshot import snapshot
 from arena.league.season import Season, prepare_season
+from arena.limits import BuildLimits
 from arena.manni.chance import SEATINGS, group_key, secret_from_seed, trial_key
 from arena.manni.record import Fault, MatchRecord
 from arena.model.entrant import Entrant
@@ -85,7 +86,11 @@ def pose(
     specs = dict(zip(roles(len(fields)), (new, old, *fields), strict=True))
     sources = {role: locate(spec, Path()) for role, spec in specs.items()}
     labels = {role: f"{spec} ({role})" for role, spec in specs.items()}
-    settings = load_league(league, needs_bots=False).settings if league else Settings("compare")
+    settings = (
+        load_league(league, needs_bots=False).settings
+        if league
+        else Settings("compare", builds=BuildLimits())
+    )
     if league and sandboxed:
         require_hidden([league])
     settings = replace(settings, repeats=max_matches // len(SEATINGS))

@@ -1,8 +1,8 @@
 """A person's match against two bots, under a league's engine, referee and sandbox."""
 
 import secrets
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from textwrap import indent
 
@@ -11,9 +11,11 @@ from arena.errors import ArenaError
 from arena.intake.snapshot import snapshot
 from arena.kit.commentary import Commentary
 from arena.kit.person import ask_card, ask_exchange
-from arena.limits import Limits
+from arena.league.preparing import ready
+from arena.limits import BuildLimits, Limits
 from arena.manni import chance
 from arena.manni.rules import SEATS, Rules
+from arena.model.settings import Settings
 from arena.referee.client import BotClient
 from arena.referee.failure import BotFailure
 from arena.referee.jobs import Fixture
@@ -39,8 +41,10 @@ def play(bots: Sequence[str], seat: int, rules: Rules, seed: str | None, *, sand
         programs = [snapshot(source, supervisor.root / "bots") for source in sources]
         players = {}
         for other, program in zip([each for each in SEATS if each != seat], programs, strict=True):
-            client = stack.enter_context(BotClient(supervisor, program, rules, limits))
-            _start(client, names[other])
+            with _starting(names[other]):
+                built = ready(program, Settings("", builds=BuildLimits()), sandboxed=sandboxed)
+                client = stack.enter_context(BotClient(supervisor, built, rules, limits))
+                client.start()
             players[other] = Player(client, limits)
         _play_out(RefereeTable(fixture, rules, limits.max_faults), seat, players)
 
@@ -51,9 +55,10 @@ def _distinct(names: list[str]) -> list[str]:
     return [f"{name}#{number}" for number, name in enumerate(names, 1)]
 
 
-def _start(client: BotClient, name: str) -> None:
+@contextmanager
+def _starting(name: str) -> Iterator[None]:
     try:
-        client.start()
+        yield
     except BotFailure as failure:
         wrote = indent(failure.output.rstrip(), "  | ")
         raise ArenaError(f"{name} did not start: it {failure.detail}.\n{wrote}".rstrip()) from None

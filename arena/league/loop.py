@@ -11,6 +11,7 @@ from itertools import islice
 
 from arena.intake.run_copies import adopt_copy
 from arena.league.agenda import Agenda, settle_agenda
+from arena.league.preparing import prepared
 from arena.league.qualifying import TrialOutcome, known_outcome, outcome_of, trials_for
 from arena.league.season import Season, prepare_season
 from arena.model.entrant import Entrant
@@ -85,7 +86,12 @@ class Loop:
                     self.unavailable.clear()
 
     def offer(self, entrant: Entrant) -> "Future[Entry]":
-        """Try it ahead of the queue. If it passes, it has replaced its namesake when the result is set."""
+        """Try it ahead of the queue. If it passes, it has replaced its namesake when the result is set.
+
+        It is built first, in the caller's thread.
+        """
+        shelf = self._writer.folder / "bots"
+        entrant = prepared(entrant, self.season.settings, sandboxed=self._workers.sandboxed, shelf=shelf)
         verdict: Future[Entry] = Future()
         self._requests.put(partial(self._offers.append, (entrant, verdict)))
         return verdict

@@ -20,12 +20,15 @@ class TrialOutcome(NamedTuple):
 
 
 def known_outcome(entrant: Entrant, run: Run | None, *, sandboxed: bool) -> TrialOutcome | None:
-    """For a bot that needs no trials: it has had them, or it is no program at all."""
+    """For a bot that needs no trials: it has had them, or it can't start."""
     entry = _entry(entrant)
     if entrant.program is None:
         return TrialOutcome(
             replace(entry, status="did-not-start", detail=f"is unusable: {entrant.problem}"), Usage()
         )
+    if entrant.no_start:
+        detail, output = entrant.no_start
+        return TrialOutcome(replace(entry, status="did-not-start", detail=detail, output=output), Usage())
     if run and (stored := history.tried(run, entry.name, entry.version, sandboxed=sandboxed)):
         return TrialOutcome(replace(stored[0], team=entry.team, baseline=entry.baseline), stored[1])
     return None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from arena.errors import ArenaError
+from arena.league.preparing import all_prepared
 from arena.league.qualifying import TrialOutcome, known_outcome, outcome_of, trials_for
 from arena.manni.chance import Stage
 from arena.model.entrant import Entrant
@@ -68,7 +69,8 @@ def prepare_season(
     watcher: Watcher,
     keep: Callable[[TrialOutcome], None] = lambda _: None,
 ) -> Season:
-    """Try the bots that `run` has not tried. `keep` gets the outcomes of those trials."""
+    """Build the bots, and try those that `run` has not tried. `keep` gets the outcomes of those trials."""
+    entrants = all_prepared(entrants, settings, watcher, sandboxed=workers.sandboxed)
     outcomes = {each.name: known_outcome(each, run, sandboxed=workers.sandboxed) for each in entrants}
     untried = {each.name: each for each in entrants if not outcomes[each.name]}
     if untried:

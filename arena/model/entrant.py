@@ -17,3 +17,5 @@ class Entrant:
     team: str = ""
     baseline: str = ""
     """For both copies of a gauntlet's baseline: its name."""
+    no_start: tuple[str, str] | None = None
+    """Why its program could not be made ready, to follow "The bot ...", and what was printed."""

@@ -16,12 +16,21 @@ class Program:
     digest: str
     """A hash of the content, in hex. It is also the name of `folder`."""
     folder: Path
-    """The copy that the bot runs from."""
+    """The copy of what was handed in."""
     command: tuple[str, ...]
-    """Run from `folder`, without a shell. `python` and `python3` mean arena's own Python."""
+    """Run from `home`, without a shell. `python` and `python3` mean arena's own Python."""
     params: Params = ()
     packages: tuple[str, ...] = ()
     """What is installed for it alone, as sorted `name==version`."""
+    build: tuple[str, ...] = ()
+    """The command that builds it, if it has one."""
+    built: Path | None = None
+    """The copy as its build left it, named by a hash of its own. No deal depends on that."""
+
+    @property
+    def home(self) -> Path:
+        """The copy that the bot runs from."""
+        return self.built or self.folder
 
     @property
     def version(self) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from arena.limits import Limits
+from arena.limits import BuildLimits, Limits
 from arena.manni.rules import Rules
 
 Schedule: TypeAlias = Literal["round-robin", "balanced", "gauntlet", "adaptive"]
@@ -37,3 +37,5 @@ class Settings:
     """The top places, which an adaptive league settles first."""
     final: Final | None = None
     grading: Grading = ()
+    builds: BuildLimits | None = None
+    """`None` if bots are played as they were handed in."""

@@ -20,6 +20,7 @@ from arena.referee.failure import BotFailure
 from arena.sandbox import grants, shortage
 from arena.sandbox.process import Process
 from arena.sandbox.process_group import CannotRun
+from arena.sandbox.toolchains import TOOLS
 from arena.text import printable
 
 _SPARE_DESCRIPTORS = 2
@@ -29,6 +30,7 @@ _RUNTIME = re.compile(r"[\w+-]+(\.\d+)*")  # node and python3.12, but not main.e
 _NOT_FOUND = re.compile(
     r"(?<!\S)([\w./+-]+): (?:command )?not found$|env: \W?([\w.+-]+)\W?: No such file", re.M
 )
+_NO_TOOL = re.compile(r"(?<![\w+/.-])([\w+-]+)`?:? (?:No such file|(?:[Cc]ommand )?not found)")
 _NO_LIBRARY = re.compile(r"error while loading shared libraries: (lib[\w.+-]+): cannot open")
 _NO_MODULE = re.compile(r"^ModuleNotFoundError: No module named '(\w+)'$", re.M)
 
@@ -53,17 +55,17 @@ class Blame:
 
     def for_error(self, error: OSError) -> HostFault:
         """The referee itself was refused something."""
-        if isinstance(error, FileNotFoundError) and not self._program.folder.is_dir():
-            return HostFault(f"can't be run, since its copy {self._program.folder} is missing")
+        if isinstance(error, FileNotFoundError) and not self._program.home.is_dir():
+            return HostFault(f"can't be run, since its copy {self._program.home} is missing")
         return HostFault(f"can't be run, since {shortage.in_words(error, self._root.parent)}")
 
     def for_command(self, error: CannotRun) -> BotFailure | HostFault:
-        word, folder = self._program.command[0], self._program.folder
+        word, folder = self._program.command[0], self._program.home
         if error.errno == errno.ENOENT:
             for name in (word, *grants.interpreter_of(word, folder)[:1]):
                 if missing := self._missing_runtime(name):
                     return missing
-        advice = mistakes.about_command(word, folder, error.errno)
+        advice = mistakes.about_no_build(self._program) or mistakes.about_command(word, folder, error.errno)
         return BotFailure("crash", f"could not be run: {printable(word)}: {error}. {advice}".rstrip(". "))
 
     def for_process(self, process: Process) -> HostFault | None:
@@ -85,7 +87,9 @@ class Blame:
         """
         if self.has_started or failure.kind != "crash":
             return failure
-        command, folder = self._program.command, self._program.folder
+        if advice := mistakes.about_no_build(self._program):
+            return BotFailure("crash", f"{failure.detail}. {advice}".rstrip("."), failure.output)
+        command, folder = self._program.command, self._program.home
         if "status 127" in failure.detail and command[0] not in ("python", "python3"):
             if library := _NO_LIBRARY.search(failure.output):
                 return HostFault(f"needs the library {library[1]}, which is not installed. Install it")
@@ -101,11 +105,18 @@ class Blame:
                 return HostFault(f"needs the Python module {module[1]}, which is gone. Install it again")
         return failure
 
+    def for_build(self, failure: BotFailure) -> BotFailure | HostFault:
+        """A build may call a compiler through `make` or a script."""
+        for tool in sorted(TOOLS.intersection(_NO_TOOL.findall(failure.output))):
+            if missing := self._missing_runtime(tool):
+                return missing
+        return failure.with_advice(mistakes.about_build(failure.output))
+
     def _missing_runtime(self, word: str) -> HostFault | None:
         if os.sep in word:
             is_missing = word.startswith(_SYSTEM) and word.isprintable() and not os.path.exists(word)
             return HostFault(f"needs {word}, which is not installed. Install it") if is_missing else None
-        is_runtime = _RUNTIME.fullmatch(word) and not mistakes.is_of_the_bot(word, self._program.folder)
+        is_runtime = _RUNTIME.fullmatch(word) and not mistakes.is_of_the_bot(word, self._program.home)
         if is_runtime and not grants.on_path(word):
             return HostFault(f"needs {word}, which is not on PATH. Install it, or add its folder to PATH")
         return None
@@ -113,7 +124,7 @@ class Blame:
     def _has_line(self, pattern: str, paths: Iterable[Path]) -> bool:
         for path in paths:
             with suppress(OSError, ValueError):
-                if Path(os.path.realpath(path)).is_relative_to(self._program.folder.resolve()):
+                if Path(os.path.realpath(path)).is_relative_to(self._program.home.resolve()):
                     with path.open(errors="replace") as file:
                         if re.search(pattern, file.read(_HEAD), re.MULTILINE):
                             return True

@@ -144,7 +144,7 @@ class BotClient:
     def _start(self) -> None:
         program, limits = self._program, self._limits
         process = self._resources.enter_context(
-            self._supervisor.run(program.command, program.folder, limits, self.output, ADDRESS_VARIABLE)
+            self._supervisor.run(program.command, program.home, limits, self.output, ADDRESS_VARIABLE)
         )
         process.release()
         process.begin_turn(TimeAllowance(limits.start_time, limits.start_time))
@@ -199,7 +199,7 @@ class BotClient:
         self.discard()
         words = self.output.take_last_words()
         if failure.kind == "timeout":
-            return failure.with_last_words(as_traceback(words, self._program.folder.resolve()))
+            return failure.with_last_words(as_traceback(words, self._program.home.resolve()))
         return self._ended(self._blame.for_last_words(self._advised(failure.with_last_words(words))))
 
     def _advised(self, failure: BotFailure) -> BotFailure:

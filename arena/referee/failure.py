@@ -34,7 +34,7 @@ class BotFailure(Exception):
 
     def with_last_words(self, words: str) -> "BotFailure":
         """Add what its process printed last. A runtime that can't allocate says so there, and aborts."""
-        output = "\n".join(filter(None, (_NOISE.sub("", untagged(words)).rstrip(), self.output)))
+        output = "\n".join(filter(None, (without_noise(untagged(words)).rstrip(), self.output)))
         if self.kind == "crash" and _OUT_OF_MEMORY.search(words[-_OUTPUT_CHARACTERS:]):
             return BotFailure("memory", _NO_MEMORY, output)
         return BotFailure(self.kind, self.detail, output)
@@ -79,15 +79,23 @@ def describe_status(failed: CallFailed) -> BotFailure:
     return BotFailure("error", f"failed {failed.method} with gRPC status {failed.status}", failed.message)
 
 
+def without_noise(output: str) -> str:
+    """Less the lines that runtimes print because of the sandbox's settings."""
+    return _NOISE.sub("", output)
+
+
+def how_it_ended(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    if -status in tuple(signal.Signals):
+        return f"was killed by {signal.Signals(-status).name}"
+    return f"was killed by signal {-status}"
+
+
 def describe_ending(status: int | None, *, listening: bool) -> BotFailure:
     if status is None:
         return BotFailure("protocol", "broke off the connection, or does not speak gRPC")
-    if status >= 0:
-        how = f"exited with status {status}"
-    elif -status in tuple(signal.Signals):
-        how = f"was killed by {signal.Signals(-status).name}"
-    else:
-        how = f"was killed by signal {-status}"
+    how = how_it_ended(status)
     if listening:
         return BotFailure("crash", how)
     hint = " (a Python bot must call serve)" if status == 0 else ""

@@ -29,6 +29,7 @@ _MISSING = re.compile(
     re.IGNORECASE,
 )
 _DENIED = re.compile(r"Permission denied|EACCES|AccessDenied|unable to open database|readonly database", re.I)
+_DOWNLOAD = re.compile(r"GOPROXY=off|offline mode|--offline|ENOTCACHED|resolve host|name resolution|go\.sum")
 _NAME = re.compile(r"""'([^'\n]+)'|"([^"\n]+)"|([\w./-]+\.\w+)""")
 _NO_MODULE = re.compile(r"No module named '([\w.]+)'")
 
@@ -67,7 +68,19 @@ def about_command(word: str, folder: Path, number: int) -> str:
         return _case_advice(word, other)
     if os.path.isfile(folder / word):
         return "The interpreter that it names is not on this machine." if number == errno.ENOENT else ""
-    return "If it has a build step, run that first."
+    return "If it has a build step, run that first, or name it as `build` in bot.yaml."
+
+
+def about_no_build(program: Program) -> str:
+    if program.build and not program.built:
+        return "Its build step has not been run: that needs `builds: true` in the league file."
+    return ""
+
+
+def about_build(output: str) -> str:
+    if _DOWNLOAD.search(output):
+        return "A build has no network. Put the code that it needs in the bot's folder: vendor it."
+    return "A build can write only in the bot's folder and under TMPDIR." if _DENIED.search(output) else ""
 
 
 def is_of_the_bot(word: str, folder: Path) -> bool:
@@ -95,15 +108,15 @@ def _guesses(output: str, last_first: list[str], program: Program) -> Iterator[s
             yield _missing_module(module[1], program)
         elif _MISSING.search(line):
             names = ("".join(found) for found in _NAME.findall(line))
-            yield from (_missing_file(name, program.folder) for name in names)
+            yield from (_missing_file(name, program.home) for name in names)
         elif found := re.search(r"(\S+): (cannot execute binary file|Exec format error)", line):
-            yield about_command(found[1], program.folder, errno.ENOEXEC)
+            yield about_command(found[1], program.home, errno.ENOEXEC)
 
 
 def _import_folder(program: Program) -> Path:
     script = next((word for word in program.command if word.endswith(".py")), "")
     is_inside = not os.path.isabs(script) and ".." not in script
-    return program.folder / os.path.dirname(script) if is_inside else program.folder
+    return program.home / os.path.dirname(script) if is_inside else program.home
 
 
 def _hidden_module(output: str, program: Program) -> str:

@@ -8,7 +8,7 @@ import ctypes
 import errno
 import os
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cache
 from typing import Literal, NamedTuple
@@ -51,7 +51,7 @@ def shapes() -> dict[int, _Shape]:
     return {number_of(name): shape for name, shape in CALLS.items()}
 
 
-def change(call: Call, scratch: str, longest: int) -> int:
+def change(call: Call, folders: Sequence[str], longest: int) -> int:
     """The errno for the caller, or 0. A file's owner stays as it is, and its length within `longest`."""
     shape = shapes()[call.number]
     with ExitStack() as stack:
@@ -66,7 +66,7 @@ def change(call: Call, scratch: str, longest: int) -> int:
             return 0
         try:
             file = f"/proc/self/fd/{_target(call, shape, memory, opened)}"
-            if not f"{os.readlink(file)}/".startswith(f"{scratch}/"):
+            if not f"{os.readlink(file)}/".startswith(tuple(f"{folder}/" for folder in folders)):
                 return errno.EPERM
             return _apply(shape, file, call.arguments[shape.value], memory, longest)
         except OverflowError:

@@ -17,20 +17,17 @@ from arena.limits import MB, size
 from arena.sandbox import attributes, gate, grants, launcher, procfs, waits
 from arena.sandbox.clock import Doing
 from arena.sandbox.process_group import NO_CORE, Launch, ProcessGroup, cannot_run
-from arena.sandbox.scratch import SCRATCH_BYTES, SCRATCH_ENTRIES, is_overfull
+from arena.sandbox.scratch import is_overfull
 from arena.sandbox.seccomp import number_of
 from arena.sandbox.shortage import SHORTAGES
 from arena.sandbox.support import NoSandbox
 from arena.sandbox.syscalls import bot_filter
 
-THREADS = 128
-OPEN_FILES = 256
 _STACK = 8 * MB
 _HALF_THE_MACHINE = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
 
 # Filling memory or a disk takes CPU time, so a bot is inspected in step with what it uses.
 _MEMORY_PERIOD = 0.015
-_SCRATCH_PERIOD = 0.04
 _DELETED_FILES_PERIOD = 0.25  # finding those takes a millisecond
 
 _libc = ctypes.CDLL(None)
@@ -83,7 +80,8 @@ class ConfinedGroup(ProcessGroup):
                 raise cannot_run(int(control.recv(16)))
 
     def _plan(self) -> dict[str, object]:
-        launch, limits = self._launch, self._launch.limits
+        launch, limits, profile = self._launch, self._launch.limits, self._launch.profile
+        one_process = limits.processes == 1
         return {
             "parent": os.getpid(),
             "command": list(launch.command),
@@ -91,16 +89,17 @@ class ConfinedGroup(ProcessGroup):
             "environment": dict(launch.environment),
             "abi": self._abi,
             "readable": [*map(str, (*grants.readable(), *launch.readable)), *grants.OWN_FILES],
-            "writable": [launch.scratch, os.devnull],
+            "writable": [*launch.writable, os.devnull],
+            "is_build": profile.is_build,
             "seccomp": number_of("seccomp"),
-            "gated": bot_filter(one_process=limits.processes == 1, gated=True),
-            "ungated": bot_filter(one_process=limits.processes == 1, gated=False),
+            "gated": bot_filter(one_process=one_process, is_build=profile.is_build, gated=True),
+            "ungated": bot_filter(one_process=one_process, is_build=profile.is_build, gated=False),
             "rlimits": [
                 # This counts what is only reserved. It is for when the watchdog is suspended.
-                (resource.RLIMIT_DATA, limits.memory + THREADS * _STACK + _HALF_THE_MACHINE),
+                (resource.RLIMIT_DATA, limits.memory + profile.threads * _STACK + _HALF_THE_MACHINE),
                 (resource.RLIMIT_STACK, _STACK),
-                (resource.RLIMIT_NOFILE, OPEN_FILES),
-                (resource.RLIMIT_FSIZE, SCRATCH_BYTES),
+                (resource.RLIMIT_NOFILE, profile.open_files),
+                (resource.RLIMIT_FSIZE, profile.scratch_bytes),
                 (resource.RLIMIT_CORE, NO_CORE),
             ],
         }
@@ -141,7 +140,7 @@ class ConfinedGroup(ProcessGroup):
         return self.leader.poll() == -signal.SIGKILL and procfs.kills_for_memory() > self._kills_for_memory
 
     def excess(self, cpu_seconds: float) -> str | None:
-        limits = self._launch.limits
+        limits, profile = self._launch.limits, self._launch.profile
         if self._most_members > limits.processes:
             return f"ran too many processes (limits.processes is {limits.processes})"
         if cpu_seconds < self._memory_due:
@@ -150,17 +149,18 @@ class ConfinedGroup(ProcessGroup):
         alive = self._measured()
         if self.peak_memory > limits.memory:
             return f"used more than {size(limits.memory)} of memory (limits.memory)"
-        if sum(status.threads for status in alive) > THREADS:
-            return f"ran more than {THREADS} threads"
+        if sum(status.threads for status in alive) > profile.threads:
+            return f"ran more than {profile.threads} threads"
         if cpu_seconds >= self._scratch_due:
-            self._scratch_due = cpu_seconds + _SCRATCH_PERIOD
+            self._scratch_due = cpu_seconds + profile.scratch_period
             holders = []
             if cpu_seconds >= self._deleted_files_due:
                 self._deleted_files_due = cpu_seconds + _DELETED_FILES_PERIOD
                 holders = [status.task for status in alive]
-            if is_overfull(self._launch.scratch, holders):
+            if is_overfull(self._launch.writable, holders, profile):
                 return (
-                    f"put more than {size(SCRATCH_BYTES)} or {SCRATCH_ENTRIES:,} files in its scratch folder"
+                    f"put more than {size(profile.scratch_bytes)} or {profile.scratch_entries:,} files "
+                    "in its scratch folder"
                 )
         return None
 
@@ -170,7 +170,7 @@ class ConfinedGroup(ProcessGroup):
 
     def _judge(self, call: gate.Call) -> int | None:
         if call.number in attributes.shapes():
-            return attributes.change(call, self._launch.scratch, SCRATCH_BYTES)
+            return attributes.change(call, self._launch.writable, self._launch.profile.scratch_bytes)
         self.cpu_seconds()  # which also brings the members up to date
         if call.number == number_of("exit_group"):
             return None

@@ -76,7 +76,13 @@ def find_program(name: str, folder: Path) -> tuple[str, list[Path]]:
         return str(folder / name), []
     real = Path(found).resolve()
     is_installed = real.parent.name == "bin" and real.parents[1] != Path("~").expanduser().resolve()
-    return found, [real, *(real.parents[1] / part for part in ("lib", "conf") if is_installed)]
+    needs = [real, *(real.parents[1] / part for part in ("lib", "conf") if is_installed)]
+    return found, needs + [conda / "lib" for conda in [conda_prefix(real)] if conda]
+
+
+def conda_prefix(program: Path) -> Path | None:
+    """Conda's programs share its libraries, however deep they lie."""
+    return next((folder for folder in program.parents if os.path.isdir(folder / "conda-meta")), None)
 
 
 def on_path(name: str) -> str | None:

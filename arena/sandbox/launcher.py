@@ -31,6 +31,8 @@ _WRITE = (
     | (_MAKE_DIR | _MAKE_REG | _MAKE_SOCK)
     | (_REMOVE_DIR | _REMOVE_FILE)
 )
+_MAKE_FIFO, _MAKE_SYM = 1 << 10, 1 << 12
+_BUILD = _WRITE | _EXECUTE | _MAKE_FIFO | _MAKE_SYM
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
@@ -69,11 +71,11 @@ def _give_way_on_memory() -> None:
         return
 
 
-def _restrict_files(abi: int, readable: list[str], writable: list[str]) -> None:
+def _restrict_files(abi: int, readable: list[str], writable: list[str], is_build: bool) -> None:
     known = (1 << (16 if abi >= 5 else 15 if abi >= 3 else 12 + abi)) - 1
     tcp, scopes = (3 if abi >= 4 else 0), (3 if abi >= 6 else 0)
     ruleset = _call("syscall", _CREATE_RULESET, _words(8, known, tcp, scopes), 24, 0)
-    for paths, rights in ((readable, _READ), (writable, _WRITE)):
+    for paths, rights in ((readable, _READ), (writable, _BUILD if is_build else _WRITE)):
         for path in paths:
             try:
                 target = os.open(path, os.O_PATH)
@@ -122,7 +124,7 @@ def main() -> None:
         _give_way_on_memory()
         _drop_privileges(plan["parent"])
         os.chdir(plan["folder"])
-        _restrict_files(plan["abi"], plan["readable"], plan["writable"])
+        _restrict_files(plan["abi"], plan["readable"], plan["writable"], plan["is_build"])
         _restrict_calls(plan["seccomp"], plan["gated"], plan["ungated"], control)
         for limit, value in plan["rlimits"]:
             _lower(limit, value)

@@ -110,7 +110,7 @@ class Process:
             time.sleep(0.003)
         return None
 
-    def exit_status(self, patience: float) -> int | None:
+    def exit_status(self, patience: float | None) -> int | None:
         """Negative for a signal, and `None` if it is still there after `patience` seconds."""
         with self._lock:  # this wait is the referee's own
             self.clock.allowance = self.clock.allowance._replace(counts_sleep=False)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from arena.limits import Limits
 from arena.sandbox.clock import Doing
+from arena.sandbox.profiles import Profile
 from arena.sandbox.shortage import SHORTAGES
 
 NO_CORE = 1
@@ -31,6 +32,11 @@ class Launch:
     limits: Limits
     output: int
     """The descriptor for stdout and stderr."""
+    profile: Profile
+
+    @property
+    def writable(self) -> list[str]:
+        return [self.scratch, *[str(self.folder)] * self.profile.is_build]
 
 
 class CannotRun(Exception):

@@ -2,22 +2,20 @@
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from arena.limits import MB
+from arena.sandbox.profiles import Profile
 from arena.sandbox.shortage import SHORTAGES
 
-SCRATCH_BYTES = 64 * MB
-SCRATCH_ENTRIES = 2000
 _DELETED_MAPPINGS = 4  # their size can't be read, so their number is limited
 
 
-def is_overfull(folder: str, tasks: Iterable[str]) -> bool:
+def is_overfull(folders: Sequence[str], tasks: Iterable[str], profile: Profile) -> bool:
     """`tasks` are the /proc folders of its users: a deleted file takes room while they hold it."""
     sizes: dict[int, int] = {}
     try:
-        _add_listed(folder, sizes)
+        _add_listed(folders, sizes, profile.scratch_entries)
     except OSError as error:
         if error.errno in SHORTAGES:
             raise
@@ -28,19 +26,21 @@ def is_overfull(folder: str, tasks: Iterable[str]) -> bool:
             _add_deleted(task, sizes)
             with open(f"{task}/maps", "rb") as maps:
                 lines = maps.read()
-            if (own := os.fsencode(folder)) in lines:
+            for own in filter(lines.__contains__, map(os.fsencode, folders)):
                 mapped |= {
                     line.split()[4] for line in lines.split(b"\n") if own in line and b"(deleted)" in line
                 }
     unmeasured = sum(int(inode) not in sizes for inode in mapped)
     return (
-        len(sizes) > SCRATCH_ENTRIES or sum(sizes.values()) > SCRATCH_BYTES or unmeasured > _DELETED_MAPPINGS
+        len(sizes) > profile.scratch_entries
+        or sum(sizes.values()) > profile.scratch_bytes
+        or unmeasured > _DELETED_MAPPINGS
     )
 
 
-def _add_listed(folder: str, sizes: dict[int, int]) -> None:
-    pending = [folder]
-    while pending and len(sizes) <= SCRATCH_ENTRIES:
+def _add_listed(folders: Sequence[str], sizes: dict[int, int], most: int) -> None:
+    pending = list(folders)
+    while pending and len(sizes) <= most:
         with suppress(FileNotFoundError, NotADirectoryError), os.scandir(pending.pop()) as entries:
             for entry in entries:
                 with suppress(FileNotFoundError):

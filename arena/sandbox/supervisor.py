@@ -15,6 +15,7 @@ from arena.sandbox.clock import Clock
 from arena.sandbox.output import Output
 from arena.sandbox.process import Process
 from arena.sandbox.process_group import Launch, OpenGroup, ProcessGroup
+from arena.sandbox.profiles import PLAY, Profile
 from arena.sandbox.support import landlock_abi
 from arena.sandbox.watchdog import Watchdog
 from arena.shipped import PACKAGE
@@ -69,7 +70,13 @@ class Supervisor:
 
     @contextmanager
     def run(
-        self, command: Sequence[str], folder: Path, limits: Limits, output: Output, address_variable: str
+        self,
+        command: Sequence[str],
+        folder: Path,
+        limits: Limits,
+        output: Output,
+        address_variable: str | None,
+        profile: Profile = PLAY,
     ) -> Iterator[Process]:
         """A new process with an empty scratch folder. Its code starts at `Process.release`.
 
@@ -85,13 +92,17 @@ class Supervisor:
             if len(interpreter) == 1 and os.sep not in interpreter[0]:  # `env` would search the bot's PATH
                 command = [*interpreter, *command]
             program, needs = grants.find_program(command[0], folder)
-            environment = self._environment(scratch, limits) | {address_variable: f"unix:{socket_path}"}
-            readable = [folder, self._library, *needs]
+            environment = self._environment(scratch, limits)
+            if address_variable:
+                environment[address_variable] = f"unix:{socket_path}"
+            path = os.pathsep.join(filter(None, [profile.environment.get("PATH"), environment["PATH"]]))
+            environment |= {**profile.environment, "PATH": path}
+            readable = [folder, self._library, *needs, *profile.readable]
             reading, writing = os.pipe()
             os.set_blocking(reading, False)
             try:
                 launch = Launch(
-                    [program, *command[1:]], folder, scratch, environment, readable, limits, writing
+                    [program, *command[1:]], folder, scratch, environment, readable, limits, writing, profile
                 )
                 group = self._start(launch)
             except BaseException:

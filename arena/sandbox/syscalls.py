@@ -62,7 +62,7 @@ _SIGNALS = [number for number in range(65) if number != signal.SIGCONT]  # that 
 
 
 @cache
-def bot_filter(*, one_process: bool, gated: bool) -> bytes:
+def bot_filter(*, one_process: bool, is_build: bool, gated: bool) -> bytes:
     """A BPF program. When `gated`, calls that a filter can't judge wait for the gate's answer."""
     rules = Filter(default=failing(errno.EPERM))
     for name in _FREE.split():
@@ -71,6 +71,8 @@ def bot_filter(*, one_process: bool, gated: bool) -> bytes:
     _add_memory(rules)
     _add_sockets(rules)
     _add_processes(rules, one_process=one_process, gated=gated)
+    if is_build:
+        _add_building(rules)
     for number in _RECENT:
         if number not in rules.mentioned:
             rules.add(failing(errno.ENOSYS), number)
@@ -98,6 +100,13 @@ def _add_files(rules: Filter, *, gated: bool) -> None:
         rules.add(failing(0), "fcntl", equal(1, command))
 
 
+def _add_building(rules: Filter) -> None:
+    for name in ("link", "linkat", "symlink", "symlinkat", "mknod", "mknodat"):  # Landlock allows no device
+        rules.add(ALLOW, name)
+    for name in ("setpgid", "setsid"):  # Ninja insists on a group for each job, and all must stay in ours
+        rules.add(failing(0), name)
+
+
 def _add_memory(rules: Filter) -> None:
     """Shared anonymous and growing mappings would escape RLIMIT_DATA."""
     for allowed in (0, mmap.MAP_SHARED, mmap.MAP_ANONYMOUS):
@@ -109,6 +118,8 @@ def _add_sockets(rules: Filter) -> None:
     """The bot is the server: it needs Unix streams, and never `connect`."""
     for name in ("socket", "socketpair"):
         rules.add(ALLOW, name, equal(0, socket.AF_UNIX), masked(1, 0xF, socket.SOCK_STREAM))
+    # Rust starts a process with such a pair. Unlike a pair of datagrams, it can reach only itself.
+    rules.add(ALLOW, "socketpair", equal(0, socket.AF_UNIX), masked(1, 0xF, socket.SOCK_SEQPACKET))
 
 
 def _add_processes(rules: Filter, *, one_process: bool, gated: bool) -> None:

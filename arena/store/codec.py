@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from arena.limits import Limits
+from arena.limits import BuildLimits, Limits
 from arena.manni.record import Fault, MatchRecord
 from arena.manni.rules import Rules
 from arena.model.entry import Entry
@@ -19,6 +19,7 @@ def dump_settings(settings: Settings) -> str:
 def load_settings(text: str) -> Settings:
     stored = json.loads(text)
     stored["grading"] = tuple(map(tuple, stored.get("grading", ())))
+    stored["builds"] = stored.get("builds") and BuildLimits(**stored["builds"])
     limits = Limits(**{"counts_sleep": False} | stored["limits"])
     final = stored.get("final") and Final(**stored["final"])
     return Settings(**stored | {"rules": Rules(**stored["rules"]), "limits": limits, "final": final})

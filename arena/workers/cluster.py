@@ -151,7 +151,7 @@ class ClusterWorkers:
             free = host.slots - busy[address]
             while free > 0 and self._waiting and self._equip(address, host, self._waiting[0]):
                 job, ticket = self._waiting.pop(0), uuid.uuid4().hex
-                bare = {name: replace(program, folder=Path()) for name, program in job.programs.items()}
+                bare = {name: cluster_tasks.moved(program, Path()) for name, program in job.programs.items()}
                 arguments = pickle.dumps(replace(job, programs=bare)), ticket, self.sandboxed
                 with self._contact():
                     future = self._client.submit(
@@ -162,18 +162,18 @@ class ClusterWorkers:
 
     def _equip(self, address: str, host: _Host, job: Job) -> bool:
         for program in job.programs.values():
-            if program.digest not in host.facts.digests:
+            if program.home.name not in host.facts.digests:
                 if address not in self._present():  # a call to a dead worker would wait half a minute
                     return False
                 failure = self._run(
-                    address, cluster_tasks.install, program.digest, cluster_tasks.pack(program.folder)
+                    address, cluster_tasks.install, program.home.name, cluster_tasks.pack(program.home)
                 )
                 if isinstance(failure, OSError) and address not in self._present():
                     return False
                 if failure is not None:
                     self._refuse(address, host.name, f"a bot could not be copied to it: {failure}")
                     return False
-                host.facts.digests.add(program.digest)
+                host.facts.digests.add(program.home.name)
         return True
 
     def _present(self) -> dict[str, int]:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 from arena.errors import ArenaError
 from arena.intake.contents import Item, is_intact, items_of
 from arena.intake.repairs import repair
+from arena.model.program import Program
 from arena.sandbox.grants import require_hidden
 from arena.sandbox.support import landlock_abi
 from arena.workers.local import WorkerProcess, memory_share
@@ -33,6 +34,12 @@ def pack(folder: Path) -> Parcel:
     return [
         (item, b"" if item.kind == "link" else (folder / item.path).read_bytes()) for item in items_of(folder)
     ]
+
+
+def moved(program: Program, shelf: Path) -> Program:
+    """A worker has only the copy that the bot runs from."""
+    home = shelf / program.home.name
+    return replace(program, folder=home, built=program.built and home)
 
 
 def examine(dask_worker: Any, *, sandboxed: bool) -> Facts:
@@ -71,7 +78,7 @@ def play(pickled_job: bytes, ticket: str, sandboxed: bool) -> None:
     host: Any = get_worker()
     task = host.state.tasks[host.get_current_task()]
     job: Job = pickle.loads(pickled_job)
-    programs = {name: replace(each, folder=_shelf(host) / each.digest) for name, each in job.programs.items()}
+    programs = {name: moved(each, _shelf(host)) for name, each in job.programs.items()}
     if not all(program.folder.is_dir() for program in programs.values()):
         raise FileNotFoundError("this worker was restarted, and has lost its bots")
     worker = WorkerProcess(sandboxed=sandboxed)

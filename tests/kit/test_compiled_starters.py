@@ -9,7 +9,7 @@ from itertools import islice
 import grpc
 import pytest
 
-from arena.config.bot_file import read_command
+from arena.config.bot_file import read_bot_file
 from arena.kit.scaffold import write_bot
 from arena.manni.cards import CARDS
 from arena.protocol import ADDRESS_VARIABLE, MAX_REPLY_BYTES, SERVICE
@@ -132,7 +132,7 @@ def test_it_reads_every_field_and_answers_calls_of_every_size(tmp_path, tmp_path
     with (
         log.open("wb") as output,
         subprocess.Popen(
-            read_command(folder, "bot.yaml"),
+            read_bot_file(folder, "bot.yaml").command,
             cwd=folder,
             env=os.environ | {ADDRESS_VARIABLE: f"unix:{socket}"},
             stdout=output,

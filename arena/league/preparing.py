@@ -1,0 +1,94 @@
+"""What a bot needs between its copy and its first start: its build."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from multiprocessing.pool import ThreadPool
+from pathlib import Path
+
+from arena.errors import InputError
+from arena.intake.builds import BuiltCopies, lay_out
+from arena.intake.scripts import startable
+from arena.limits import BuildLimits, duration
+from arena.model.entrant import Entrant
+from arena.model.entry import WAITING
+from arena.model.program import Program
+from arena.model.settings import Settings
+from arena.model.watcher import Watcher
+from arena.referee.blame import Blame, HostFault
+from arena.referee.build_step import run_build
+from arena.referee.failure import BotFailure
+from arena.sandbox.supervisor import supervise
+from arena.workers.local import usable_cores
+
+_MOST_AT_ONCE = 4
+
+
+def prepared(entrant: Entrant, settings: Settings, *, sandboxed: bool, shelf: Path | None = None) -> Entrant:
+    """Ready to start, or with its `no_start` set. It may take minutes, and any thread may call it.
+
+    What it makes is kept in `shelf`, by default the folder that holds the bot's copy, and made only once.
+    """
+    if entrant.program is None or entrant.no_start:
+        return entrant
+    try:
+        return replace(entrant, program=ready(entrant.program, settings, sandboxed=sandboxed, shelf=shelf))
+    except BotFailure as failure:
+        return replace(entrant, no_start=(failure.detail, failure.output))
+    except HostFault as fault:
+        return replace(entrant, no_start=(WAITING + fault.reason, ""))
+
+
+def all_prepared(
+    entrants: Sequence[Entrant], settings: Settings, watcher: Watcher, *, sandboxed: bool
+) -> list[Entrant]:
+    """Several at a time. Entrants of one content take turns, and so share one build."""
+    alike: dict[str, list[Entrant]] = {}
+    for entrant in entrants:
+        if entrant.program and has_work(entrant.program, settings):
+            alike.setdefault(entrant.program.digest, []).append(entrant)
+    done = {entrant.name: entrant for entrant in entrants}
+    if alike:
+        watcher.begin("Preparing", ("bot", "bots"), 0, sum(map(len, alike.values())))
+        # Unlike an executor's, these threads don't hold up Ctrl-C.
+        with ThreadPool(min(usable_cores(), _MOST_AT_ONCE)) as pool:
+            for group in pool.imap_unordered(
+                lambda same: [prepared(each, settings, sandboxed=sandboxed) for each in same], alike.values()
+            ):
+                done |= {entrant.name: entrant for entrant in group}
+                watcher.advance(len(group))
+    return list(done.values())
+
+
+def has_work(program: Program, settings: Settings) -> bool:
+    return bool(program.build and settings.builds and not program.built)
+
+
+def ready(program: Program, settings: Settings, *, sandboxed: bool, shelf: Path | None = None) -> Program:
+    """Like `prepared`, but it raises `BotFailure` or `HostFault`."""
+    if settings.builds and has_work(program, settings):
+        copies = BuiltCopies(program, shelf or program.folder.parent)
+        program = copies.recall() or _built(program, copies, settings.builds, sandboxed)
+    return program
+
+
+def _built(program: Program, copies: BuiltCopies, limits: BuildLimits, sandboxed: bool) -> Program:
+    """A failed build is tried again in the next run, in case the host has installed what it lacked."""
+    if copies.has_run_out_of(limits.time):
+        words = f"could not be built: its build step took more than {duration(limits.time)} (builds.time)"
+        raise BotFailure("timeout", words)
+    with supervise(sandboxed=sandboxed) as supervisor:
+        tree = supervisor.root / "bot"
+        try:
+            lay_out(program, tree)
+            run_build(Program(program.digest, tree, startable(program.build, tree)), limits, supervisor)
+            return copies.keep(tree)
+        except BotFailure as failure:
+            if failure.kind == "timeout":
+                copies.note_that_it_ran_out_of(limits.time)
+            raise
+        except InputError as error:
+            raise BotFailure(
+                "crash", "could not be built: what its build left is unusable", str(error)
+            ) from None
+        except OSError as error:
+            raise Blame(program, supervisor.root, passed_trials=False).for_error(error) from None
