@@ -128,6 +128,8 @@ def _add_processes(rules: Filter, *, one_process: bool, gated: bool) -> None:
         # On a busy core or at a low priority it would wait for free.
         rules.add(failing(0), "sched_setaffinity", equal(0, itself))
         rules.add(failing(0), "setpriority", equal(0, os.PRIO_PROCESS), equal(1, itself))
+    for name in ("setresuid", "setresgid"):  # `make` resets them for each child, to what they are
+        rules.add(failing(0), name)
     for option in _PRCTL:
         rules.add(ALLOW, "prctl", equal(0, option))
     thread = _CLONE_THREAD | _CLONE_FILES
