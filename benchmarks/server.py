@@ -14,7 +14,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import combinations, cycle
 from pathlib import Path
 from random import Random
@@ -107,10 +107,14 @@ async def read(port: int, pause: float, seconds: float) -> list[float]:
 def measure_readers(run: Path, port: int, processes: list[psutil.Process], seconds: float) -> None:
     def counts() -> list[float]:
         with open_run(run) as stored:
-            return [stored.progress.played, *(sum(each.cpu_times()[:2]) for each in processes)]
+            play = 0.0
+            for each in set(processes[0].children(recursive=True)) - set(processes):
+                with suppress(psutil.NoSuchProcess):
+                    play += sum(each.cpu_times()[:4])  # with that of the bots that have ended
+            return [stored.progress.played, play, *(sum(each.cpu_times()[:2]) for each in processes)]
 
     times: dict[str, list[float]] = defaultdict(list)
-    totals = {name: [0.0] * (1 + len(processes)) for name in _PAUSES}
+    totals = {name: [0.0] * (2 + len(processes)) for name in _PAUSES}
     for name, pause in list(_PAUSES.items()) * _ROUNDS:
         before = counts()
         if pause is None:
@@ -132,7 +136,7 @@ def measure_readers(run: Path, port: int, processes: list[psutil.Process], secon
         ]
         for name, (played, *used) in totals.items()
     ]
-    headings = ["Readers", "Reads/s", "p95 ms", "Matches/s", "Play", "CPU: loop", "publisher", "web"]
+    headings = ["Readers", "Reads/s", "p95 ms", "Matches/s", "Rate", "CPU: play", "loop", "publisher", "web"]
     print(tabulate(rows, headings, floatfmt=".1f"), flush=True)
 
 

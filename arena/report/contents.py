@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from arena.manni.record import MatchRecord
+from arena.manni.round import IllegalAction
 from arena.report import charts
 from arena.report.profiles import GroupKey, Profile, group_keys, place_of
 from arena.report.selection import Highlights
@@ -104,7 +105,10 @@ class Contents:
         if not strongest_rival(self.results, name):
             return None
         groups = min(max(_GROUPS_REVIEWED // len(self.rows), 20), 300)
-        found = review(run, self.results, name, worst=_ROUNDS_REVIEWED, most_groups=groups)
+        try:
+            found = review(run, self.results, name, worst=_ROUNDS_REVIEWED, most_groups=groups)
+        except (IllegalAction, LookupError):  # a match is not of its deals, which is for `verify` to tell
+            found = review(run, self.results, name, worst=0, most_groups=groups)
         return {
             "rival": found.rival,
             "headline": wording.headline(found),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.manni.record import Fault, MatchRecord
-from arena.model.entry import Entry
+from arena.model.entry import WAITING, Entry
 from arena.protocol.briefing import Briefing
 from arena.referee.explain import explain_fault
 from arena.sdk import View
@@ -28,6 +28,9 @@ class Explained(NamedTuple):
 def verdict(run: Run, entry: Entry) -> str:
     """How its trials went, in the words of `arena check`."""
     name = printable(entry.name)
+    if entry.detail.startswith(WAITING):
+        cause = _own_paths(printable(entry.detail.removeprefix(WAITING)), run.folder).rstrip(".")
+        return f"{name} could not be tried: it {cause}. Tell the host, and then upload it again."
     if entry.status == "did-not-start":
         wrote = f"\n  it wrote:\n{quoted(entry.output, '    ')}" if entry.output.strip() else ""
         text = f"{name} {printable(entry.detail).rstrip('.')}.{wrote}\n\n{name} did not start."

@@ -60,6 +60,7 @@ def test_mistakes_are_explained_and_change_nothing(tmp_path):
         "name,team\nZoë,x\n007,\n".encode(),
         "\ufeffTeam; Name ;Mail\r\nx;Zoë;z@example.org\r\n;;\r\n;007;\r\n".encode(),
         'sep=;\nname;team\n"Zoë";x\n007\n'.encode("cp1252"),
+        "Spring class\n\nname,team\nZoë\xa0,x\n007,\n".encode(),
         "name\tteam\nZoë\tx\n007\t\n".encode("utf-16"),
     ],
 )
@@ -75,6 +76,7 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, saved):
         ("first,last\nAnn,Smith\n", "several columns"),
         ("name,team\n,x\n", "a.csv:2: a bot's name is empty"),
         ("name\nSmith, Ann\n", "Quote a name with a comma"),
+        ("Email\nann@example.org\n", "has no names"),
         ("name\n", "lists 0 names"),
     ],
 )

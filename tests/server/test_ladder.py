@@ -3,7 +3,9 @@
 import json
 import os
 import random
+import shlex
 import socket
+import subprocess
 from datetime import UTC, datetime, timedelta
 
 import psutil
@@ -12,7 +14,7 @@ import pytest
 from arena.report.folder import bot_page
 from arena.store.run import open_run
 from tests.server.served import SUBMISSIONS, Served, bot, eventually, serving, zipped
-from tests.support.cli import arena, exported
+from tests.support.cli import ARENA, ROOT, arena, exported
 
 LIMITS = {"per_day": 5, "size": "100KB", "unpacked": "200KB", "stored": "250KB"}
 
@@ -119,6 +121,10 @@ def test_an_idle_ladder_writes_nothing_and_reading_commands_agree_with_it(served
         return {path: path.stat().st_mtime_ns for path in served.run.rglob("*") if "-shm" not in path.name}
 
     eventually(lambda: "resting" in served.client().get("/").text and served.standings() == printed())
+    family = psutil.Process(served.process.pid).children
+    eventually(
+        lambda: len(family(recursive=True)) == 3
+    )  # the publisher, the web process and Python's tracker
     before = written()
     for command in ("verify", "faults", "matches", "export"):
         arena(command, served.run)
@@ -223,3 +229,15 @@ def test_it_plays_on_a_dask_cluster(tmp_path):
         token = served.account("Ann")
         served.rated("Ann", served.submit(token, bot())["version"])
         assert 'File "bot.py"' in served.submit(token, bot("return 1 / 0"))["verdict"]
+
+
+def test_the_manuals_backup_can_be_served(served, tmp_path):
+    manual = (ROOT / "docs/reference/server.md").read_text()
+    script = manual.partition("```sh\n")[2].partition("```")[0].replace("runs/league", str(served.run))
+    token = served.account("Di")
+    version = served.submit(token, bot("print('hi'); return view.legal[0]"))["version"]
+    script = f'arena() {{ {shlex.join(ARENA)} "$@"; }}\n{script}mv backup run'
+    subprocess.run(["sh", "-ec", script], cwd=tmp_path, check=True)
+    with serving(tmp_path) as restored:
+        restored.rated("Di", version)
+        assert restored.client(token).get(SUBMISSIONS).json()["submissions"][0]["playing"]
