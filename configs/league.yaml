@@ -21,7 +21,7 @@ rules:
   max_rounds: 500         # a match ends here whatever the scores
 
 limits:
-  move_time: 1s     # CPU time for one call to a bot
+  move_time: 1s     # CPU time and sleep for one call to a bot
   start_time: 10s   # time for a bot to start up
   memory: 512MB     # resident memory
   processes: 1      # the bot's own included

@@ -1,6 +1,7 @@
 """The sandbox as `arena run` sets it up."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -66,6 +67,7 @@ def test_no_bot_or_child_outlives_a_kill(tmp_path, victim):
 def test_doctor_reports_each_protection(every_abi):
     lines = arena("doctor").stdout.splitlines()
     assert sum(line.startswith("ok ") for line in lines) == 15
+    assert any(line.split()[:2] == ["Make", shutil.which("make")] for line in lines)
     assert lines[-1] == "The sandbox works here."
 
 

@@ -82,6 +82,16 @@ def test_workers_come_and_go_and_the_export_equals_a_local_runs(tmp_path, cluste
     eventually(lambda: all(map(is_gone, family)))
 
 
+def test_a_worker_plays_what_the_build_made(tmp_path, cluster):
+    (tmp_path / "bot").mkdir()
+    shutil.copy(ROOT / "sample_bots" / "lowest.py", tmp_path / "bot" / "source.txt")
+    (tmp_path / "bot" / "bot.yaml").write_text("build: cp source.txt made.py\ncommand: python made.py")
+    league = write_league(tmp_path, BOTS | {"lowest": tmp_path / "bot"}, builds=True, rules={"max_rounds": 1})
+    cluster.worker("only")
+    assert cluster.run(league, tmp_path / "run").wait() == 0
+    assert stored_matches(tmp_path / "run") == 6
+
+
 def test_a_lost_scheduler_is_reported_and_the_run_goes_on_locally(tmp_path, cluster):
     league, run = write_league(tmp_path, BOTS, repeats=5, rules={"max_rounds": 4}), tmp_path / "run"
     cluster.worker("only")
