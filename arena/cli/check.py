@@ -19,6 +19,6 @@ def command(
     from arena.kit.checkup import Checkup
 
     source = locate(bot, Path())
-    terms = load_league(league) if league else None
+    terms = load_league(league, needs_bots=False) if league else None
     with Checkup(default_name(bot), bot, source, terms, sandboxed=not no_sandbox).passed():
         pass

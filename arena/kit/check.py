@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from arena.kit.examiner import Examiner, Faulted, Seat, WatchedClient, new_match
+from arena.kit.near_misses import near_misses
 from arena.kit.positions import Position, awkward_positions
 from arena.limits import Limits, duration, size
 from arena.manni.rules import HAND_SIZE, Rules
@@ -62,7 +63,7 @@ def check(
         supervise(sandboxed=sandboxed) as supervisor,
         WatchedClient(supervisor, program, rules, limits) as client,
     ):
-        stages = _Stages(client, rules, limits)
+        stages = _Stages(client, rules, limits, near_misses(program.folder))
         for name, stage in stages.in_order().items():
             try:
                 finding = stages.with_batches_judged(stage())
@@ -77,7 +78,8 @@ _NO_POSITIONS = Finding("skipped", "it can't take up a match in the middle")
 
 
 class _Stages:
-    def __init__(self, client: WatchedClient, rules: Rules, limits: Limits) -> None:
+    def __init__(self, client: WatchedClient, rules: Rules, limits: Limits, misnamed: list[str]) -> None:
+        self._misnamed = misnamed
         self._client = client
         self._examiner = Examiner(client, limits)
         self._rules = rules
@@ -109,7 +111,8 @@ class _Stages:
     def _handshake(self) -> Finding:
         self._start_afresh()
         caps = [f"{field.name} {value}" for field, value in self._client.wishes.ListFields()]
-        return Finding("ok", "it answered Hello" + (f", with {' and '.join(caps)}" if caps else ""))
+        text = "it answered Hello" + (f", with {' and '.join(caps)}" if caps else "")
+        return Finding("warning" if self._misnamed else "ok", text, " ".join(self._misnamed[:3]))
 
     def _awkward_positions(self) -> Finding:
         for positions in awkward_positions(self._rules):

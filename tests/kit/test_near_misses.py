@@ -2,6 +2,7 @@ import pytest
 
 from arena.kit.near_misses import near_misses
 from arena.shipped import SAMPLE_BOTS
+from tests.support.cli import arena
 
 BOT = """from arena.sdk import Bot, serve
 class Mine(Bot):
@@ -47,3 +48,9 @@ def test_one_that_is_indented_wrongly_is_found(tmp_path, indent):
 )
 def test_sound_and_unreadable_files_get_no_warning(tmp_path, more):
     assert found_in(tmp_path, more) == near_misses(SAMPLE_BOTS) == []
+
+
+def test_check_warns_of_it(tmp_path):
+    found_in(tmp_path, "    def exchnage(self, view): return True")
+    done = arena("check", tmp_path)
+    assert "passed, with 1 warning" in done.stdout and "Mine.exchnage()" in done.stderr
