@@ -16,11 +16,12 @@ from arena.config.contest import UPLOAD_KEYS, Contest, read_contest
 from arena.config.grading import read_grading
 from arena.config.listed_bots import KEYS, MAX_BOTS, BotLists, ListedBot, twin_of
 from arena.config.names import MAX_NAME
+from arena.config.requirements import read_allowed
 from arena.errors import InputError
 from arena.limits import MB, BuildLimits, Limits
 from arena.manni.chance import SEATINGS
 from arena.manni.rules import Rules
-from arena.model.settings import MAX_MATCHES, Final, RankBy, Schedule, Settings
+from arena.model.settings import MAX_MATCHES, Final, InstallLimits, RankBy, Schedule, Settings
 from arena.typed import values
 from arena.typed.document import Document, Readers, is_empty
 from arena.typed.spelling import shown, typed_path
@@ -77,6 +78,7 @@ _LIMITS: Readers = {
     "max_faults": values.count(1, 1_000_000),
 }
 _BUILDS: Readers = {"time": values.seconds(1, 7200), "memory": _LIMITS["memory"]}
+_INSTALL: Readers = {"time": _BUILDS["time"], "size": _LIMITS["memory"]}
 _SECTIONS = {
     "": (
         *_SETTINGS,
@@ -85,6 +87,8 @@ _SECTIONS = {
         "limits",
         "final",
         "builds",
+        "requirements",
+        "install",
         "grading",
         "submissions",
         "opens",
@@ -96,6 +100,7 @@ _SECTIONS = {
     "rules": tuple(_RULES),
     "limits": tuple(_LIMITS),
     "final": tuple(_FINAL),
+    "install": tuple(_INSTALL),
     "builds": tuple(_BUILDS),
     **KEYS,
 }
@@ -116,6 +121,10 @@ def load_league(path: Path, *, served: bool = False, needs_bots: bool = True) ->
         _check_schedule(document, top, given["schedule"])
     settings = Settings(
         **given,
+        requirements=read_allowed(document, top.get("requirements")),
+        install=InstallLimits(
+            **document.values(document.section(top.get("install"), "install"), _INSTALL, "install")
+        ),
         final=_final(document, top.get("final")),
         builds=_builds(document, top),
         rules=Rules(**document.values(document.section(top.get("rules"), "rules"), _RULES, "rules")),

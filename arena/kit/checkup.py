@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from textwrap import fill
+from textwrap import fill, shorten
 
 from google.protobuf.json_format import MessageToJson
 
@@ -26,7 +26,7 @@ from arena.referee.explain import explain_fault
 from arena.referee.failure import BotFailure
 from arena.sandbox.grants import require_hidden
 from arena.sdk import View
-from arena.testing import view_to_text
+from arena.testing.notation import view_to_call, view_to_text
 from arena.text import counted, printable, quoted
 
 _WIDTH = 80
@@ -86,7 +86,9 @@ class Checkup:
         try:
             program = ready(program, self._settings, sandboxed=self.sandboxed)
         except BotFailure as failure:
-            raise CheckFailed("build", failure) from None
+            raise CheckFailed("packages" if "its packages" in failure.detail else "build", failure) from None
+        if program.packages:
+            tell("packages", Finding("ok", shorten(" ".join(program.packages), 200, placeholder=" ...")))
         if program.built:
             tell("build", Finding("ok", printable(shlex.join(program.build))[:200]))
         return program
@@ -112,8 +114,7 @@ class Checkup:
         return printable(shlex.join(words + ["--no-sandbox"] * (not self.sandboxed)))
 
     def _view(self, faulted: Faulted, program: Program) -> str:
-        view = View(faulted.decision, self._settings.rules)
-        text = f"# Here rounds count from 0.\n{view_to_text(view)}"
+        view, comment = View(faulted.decision, self._settings.rules), "Here rounds count from 0."
         if not _is_python(program):
             decision = MessageToJson(
                 faulted.decision,
@@ -121,11 +122,12 @@ class Checkup:
                 use_integers_for_enums=True,
                 always_print_fields_with_no_presence=True,
             )
+            text = f"# {comment}\n{view_to_text(view)}"
             return f"The whole view was:\n\n{text}\n\nThat Decision, as JSON:\n\n{decision}"
         return (
             f"Or pass this view to the bot's {'exchange' if view.in_exchange else 'play'}(), "
             "in a test or a debugger:\n\n"
-            f'from arena.testing import view_from_text\nview = view_from_text("""\n{text}\n""")'
+            f"from arena.testing import view_from_text\nview = {view_to_call(view, comment)}"
         )
 
     def _with_own_paths(self, output: str, program: Program) -> str:

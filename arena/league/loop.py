@@ -88,10 +88,10 @@ class Loop:
     def offer(self, entrant: Entrant) -> "Future[Entry]":
         """Try it ahead of the queue. If it passes, it has replaced its namesake when the result is set.
 
-        It is built first, in the caller's thread.
+        It is built and its packages are installed first, in the caller's thread.
         """
-        shelf = self._writer.folder / "bots"
-        entrant = prepared(entrant, self.season.settings, sandboxed=self._workers.sandboxed, shelf=shelf)
+        run, sandboxed = self._writer.folder, self._workers.sandboxed
+        entrant = prepared(entrant, self.season.settings, sandboxed=sandboxed, shelf=run / "bots", run=run)
         verdict: Future[Entry] = Future()
         self._requests.put(partial(self._offers.append, (entrant, verdict)))
         return verdict

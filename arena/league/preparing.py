@@ -1,4 +1,4 @@
-"""What a bot needs between its copy and its first start: its build."""
+"""What a bot needs between its copy and its first start: its packages and its build."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,24 +14,39 @@ from arena.model.entry import WAITING
 from arena.model.program import Program
 from arena.model.settings import Settings
 from arena.model.watcher import Watcher
+from arena.packages.failures import BadRequirements, CannotInstall
+from arena.packages.providing import provide
+from arena.packages.requirements_file import requirements_in
 from arena.referee.blame import Blame, HostFault
 from arena.referee.build_step import run_build
 from arena.referee.failure import BotFailure
 from arena.sandbox.supervisor import supervise
+from arena.store.history import every_version
+from arena.store.run import open_run
 from arena.workers.local import usable_cores
 
 _MOST_AT_ONCE = 4
 
 
-def prepared(entrant: Entrant, settings: Settings, *, sandboxed: bool, shelf: Path | None = None) -> Entrant:
+def prepared(
+    entrant: Entrant,
+    settings: Settings,
+    *,
+    sandboxed: bool,
+    shelf: Path | None = None,
+    run: Path | None = None,
+) -> Entrant:
     """Ready to start, or with its `no_start` set. It may take minutes, and any thread may call it.
 
     What it makes is kept in `shelf`, by default the folder that holds the bot's copy, and made only once.
+    `run` is the folder of the run that it goes on in, whose versions of its packages it keeps.
     """
     if entrant.program is None or entrant.no_start:
         return entrant
     try:
-        return replace(entrant, program=ready(entrant.program, settings, sandboxed=sandboxed, shelf=shelf))
+        return replace(
+            entrant, program=ready(entrant.program, settings, sandboxed=sandboxed, shelf=shelf, run=run)
+        )
     except BotFailure as failure:
         return replace(entrant, no_start=(failure.detail, failure.output))
     except HostFault as fault:
@@ -39,7 +54,12 @@ def prepared(entrant: Entrant, settings: Settings, *, sandboxed: bool, shelf: Pa
 
 
 def all_prepared(
-    entrants: Sequence[Entrant], settings: Settings, watcher: Watcher, *, sandboxed: bool
+    entrants: Sequence[Entrant],
+    settings: Settings,
+    watcher: Watcher,
+    *,
+    sandboxed: bool,
+    run: Path | None = None,
 ) -> list[Entrant]:
     """Several at a time. Entrants of one content take turns, and so share one build."""
     alike: dict[str, list[Entrant]] = {}
@@ -52,7 +72,8 @@ def all_prepared(
         # Unlike an executor's, these threads don't hold up Ctrl-C.
         with ThreadPool(min(usable_cores(), _MOST_AT_ONCE)) as pool:
             for group in pool.imap_unordered(
-                lambda same: [prepared(each, settings, sandboxed=sandboxed) for each in same], alike.values()
+                lambda same: [prepared(each, settings, sandboxed=sandboxed, run=run) for each in same],
+                alike.values(),
             ):
                 done |= {entrant.name: entrant for entrant in group}
                 watcher.advance(len(group))
@@ -60,15 +81,41 @@ def all_prepared(
 
 
 def has_work(program: Program, settings: Settings) -> bool:
-    return bool(program.build and settings.builds and not program.built)
+    return _lacks_packages(program, settings) or bool(program.build and settings.builds and not program.built)
 
 
-def ready(program: Program, settings: Settings, *, sandboxed: bool, shelf: Path | None = None) -> Program:
+def ready(
+    program: Program,
+    settings: Settings,
+    *,
+    sandboxed: bool,
+    shelf: Path | None = None,
+    run: Path | None = None,
+) -> Program:
     """Like `prepared`, but it raises `BotFailure` or `HostFault`."""
-    if settings.builds and has_work(program, settings):
+    if _lacks_packages(program, settings):
+        program = replace(program, packages=_packages(program, settings, run))
+    if settings.builds and program.build and not program.built:
         copies = BuiltCopies(program, shelf or program.folder.parent)
         program = copies.recall() or _built(program, copies, settings.builds, sandboxed)
     return program
+
+
+def _lacks_packages(program: Program, settings: Settings) -> bool:
+    return bool(settings.requirements and not program.packages and requirements_in(program.folder))
+
+
+def _packages(program: Program, settings: Settings, run: Path | None) -> tuple[str, ...]:
+    stored: dict[str, tuple[str, ...]] = {}
+    if run:
+        with open_run(run) as opened:
+            stored = {each.digest: each.packages for each in every_version(opened) if each.packages}
+    try:
+        return provide(program.folder, settings, stored.get(program.digest, ()))
+    except BadRequirements as failure:
+        raise BotFailure("crash", f"could not get its packages: {str(failure).rstrip('.')}") from None
+    except CannotInstall as failure:
+        raise HostFault(failure.reason) from None
 
 
 def _built(program: Program, copies: BuiltCopies, limits: BuildLimits, sandboxed: bool) -> Program:

@@ -14,6 +14,7 @@ from arena.league.estimate import Estimate, estimate_league
 from arena.league.loop import Loop
 from arena.league.season import require_a_table, tell_of_absentees
 from arena.model.entrant import Entrant
+from arena.model.entry import WAITING
 from arena.model.watcher import Watcher
 from arena.schedule.trios import match_count
 from arena.store.database import create_database
@@ -57,6 +58,11 @@ def run_league(
         waiting = counted(loop.waiting, "match is", "matches are")
         raise ArenaError(
             "\n".join([*lacks, f"{waiting} waiting, and no bot is charged. Mend that, and run this again."])
+        )
+    if untried := [each.name for each in loop.season.entries.values() if each.detail.startswith(WAITING)]:
+        names = printable(", ".join(untried[:5])) + ", ..." * (len(untried) > 5)
+        raise ArenaError(
+            f"The host could not try {names}, so no bot is charged. Mend that, and run this again."
         )
     if not loop.played:
         watcher.say(f"Nothing to play: {folder} has every match.")

@@ -70,7 +70,9 @@ def prepare_season(
     keep: Callable[[TrialOutcome], None] = lambda _: None,
 ) -> Season:
     """Build the bots, and try those that `run` has not tried. `keep` gets the outcomes of those trials."""
-    entrants = all_prepared(entrants, settings, watcher, sandboxed=workers.sandboxed)
+    entrants = all_prepared(
+        entrants, settings, watcher, sandboxed=workers.sandboxed, run=run.folder if run else None
+    )
     outcomes = {each.name: known_outcome(each, run, sandboxed=workers.sandboxed) for each in entrants}
     untried = {each.name: each for each in entrants if not outcomes[each.name]}
     if untried:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from arena.limits import BuildLimits, Limits
+from arena.limits import MB, BuildLimits, Limits
 from arena.manni.rules import Rules
 
 Schedule: TypeAlias = Literal["round-robin", "balanced", "gauntlet", "adaptive"]
@@ -19,6 +19,14 @@ MAX_MATCHES = 30_000_000
 class Final:
     top: int = 3
     repeats: int = 50
+
+
+@dataclass(frozen=True)
+class InstallLimits:
+    """For the packages of one bot, in seconds and bytes."""
+
+    time: float = 600.0
+    size: int = 2048 * MB
 
 
 @dataclass(frozen=True)
@@ -39,3 +47,6 @@ class Settings:
     grading: Grading = ()
     builds: BuildLimits | None = None
     """`None` if bots are played as they were handed in."""
+    requirements: bool | tuple[str, ...] = False
+    """Whether each bot's requirements.txt is installed, or the packages that it may list."""
+    install: InstallLimits = InstallLimits()

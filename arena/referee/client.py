@@ -3,12 +3,15 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Self
 
 from arena.limits import Limits
 from arena.manni.rules import Rules
 from arena.model.program import Params, Program
 from arena.model.usage import Usage
+from arena.packages.failures import BadRequirements, CannotInstall
+from arena.packages.installing import install
 from arena.protocol import ADDRESS_VARIABLE, VERSION
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.params import packed_params
@@ -141,10 +144,28 @@ class BotClient:
         self._running = None
         self._resources.close()
 
+    def _packages(self) -> Path | None:
+        """A cluster's worker installs them here, when it first needs them."""
+        try:
+            return install(self._program.packages) if self._program.packages else None
+        except CannotInstall as failure:
+            raise self._ended(HostFault(failure.reason)) from None
+        except BadRequirements as failure:  # they could be had when the bot entered
+            raise self._ended(
+                HostFault(f"needs packages that this machine's index lacks ({failure})")
+            ) from None
+
     def _start(self) -> None:
         program, limits = self._program, self._limits
         process = self._resources.enter_context(
-            self._supervisor.run(program.command, program.home, limits, self.output, ADDRESS_VARIABLE)
+            self._supervisor.run(
+                program.command,
+                program.home,
+                limits,
+                self.output,
+                ADDRESS_VARIABLE,
+                packages=self._packages(),
+            )
         )
         process.release()
         process.begin_turn(TimeAllowance(limits.start_time, limits.start_time))

@@ -10,6 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from arena.model.program import Program
+from arena.packages.requirements_file import requirements_in
 from arena.text import folded
 
 _FOREIGN = {
@@ -140,6 +141,11 @@ def _missing_module(module: str, program: Program) -> str:
     for wanted in (f"{path}.py", path):
         if other := _other_case(wanted, _import_folder(program)):
             return _case_advice(wanted, other)
+    if not program.packages and requirements_in(program.folder):
+        return (
+            f"If {module} is a package, list it in requirements.txt. That is installed only if the league "
+            "file says `requirements: true`. Give such a file to `arena check` with --league."
+        )
     return (
         f"If {module} is a file of yours, hand in the folder that holds both. If it is a package, list it in "
         "requirements.txt, which is installed when the league file says `requirements: true`."

@@ -77,6 +77,7 @@ class Supervisor:
         output: Output,
         address_variable: str | None,
         profile: Profile = PLAY,
+        packages: Path | None = None,
     ) -> Iterator[Process]:
         """A new process with an empty scratch folder. Its code starts at `Process.release`.
 
@@ -98,6 +99,10 @@ class Supervisor:
             path = os.pathsep.join(filter(None, [profile.environment.get("PATH"), environment["PATH"]]))
             environment |= {**profile.environment, "PATH": path}
             readable = [folder, self._library, *needs, *profile.readable]
+            if packages:  # after arena, and before its libraries
+                readable.append(packages.resolve())
+                python_path = [self._library, readable[-1], *grants.extra_python_path()]
+                environment["PYTHONPATH"] = os.pathsep.join(map(str, python_path))
             reading, writing = os.pipe()
             os.set_blocking(reading, False)
             try:

@@ -24,6 +24,7 @@ from arena.intake.entrants import gather
 from arena.intake.snapshot import UnusableBot, snapshot
 from arena.league.loop import Loop
 from arena.model.entrant import Entrant
+from arena.model.entry import WAITING
 from arena.model.watcher import Watcher
 from arena.server.database import changing, note_fact, opened
 from arena.server.submissions import Refusal, Submission, Submissions, uploads_folder
@@ -163,6 +164,8 @@ class Admissions:
                 if refusal := self._lack_of_room(submission, entrant.program.version, unpacked):
                     return _Outcome(False, refusal)
             entry = loop.offer(entrant).result()
+        if submission and entry.detail.startswith(WAITING):
+            raise ArenaError(f"{entry.name} {entry.detail}.")
         with open_run(self._folder) as run:
             return _Outcome(entry.status == "ok", verdict(run, entry), entry.version or None, unpacked)
 

@@ -9,7 +9,7 @@ from arena.limits import BuildLimits, Limits
 from arena.manni.record import Fault, MatchRecord
 from arena.manni.rules import Rules
 from arena.model.entry import Entry
-from arena.model.settings import Final, Settings
+from arena.model.settings import Final, InstallLimits, Settings
 
 
 def dump_settings(settings: Settings) -> str:
@@ -20,6 +20,9 @@ def load_settings(text: str) -> Settings:
     stored = json.loads(text)
     stored["grading"] = tuple(map(tuple, stored.get("grading", ())))
     stored["builds"] = stored.get("builds") and BuildLimits(**stored["builds"])
+    stored["install"] = InstallLimits(**stored.get("install", {}))
+    if isinstance(allowed := stored.get("requirements"), list):
+        stored["requirements"] = tuple(allowed)
     limits = Limits(**{"counts_sleep": False} | stored["limits"])
     final = stored.get("final") and Final(**stored["final"])
     return Settings(**stored | {"rules": Rules(**stored["rules"]), "limits": limits, "final": final})
