@@ -39,6 +39,11 @@ def readable() -> tuple[Path, ...]:
     for prefix in (sys.prefix, sys.base_prefix):
         paths += [Path(prefix, name) for name in _PYTHON_PARTS]
     paths += [Path(sys.executable), PACKAGE, *map(Path, site.getsitepackages()), *extra_python_path()]
+    for packages in (*map(Path, site.getsitepackages()), *extra_python_path()):
+        # uv can install a package as links into its cache.
+        paths += [
+            link.resolve().parents[1] for link in packages.glob("*.dist-info/WHEEL") if link.is_symlink()
+        ]
     return tuple(dict.fromkeys(path.resolve() for path in paths if os.path.exists(path)))
 
 
