@@ -23,12 +23,12 @@ def command(
     """Write a working bot to start from."""
     import shlex
 
-    from arena.kit.scaffold import BUILD_STEPS, write_bot
+    from arena.kit.scaffold import BUILD_STEPS, BUILT_BY_HAND, write_bot
     from arena.text import printable
 
     names = write_bot(folder, language)
     typed = printable(shlex.quote(str(folder)))
     print(f"Wrote {', '.join(names)} in {typed}. Next:\n")
-    if BUILD_STEPS[language]:
+    if language in BUILT_BY_HAND:
         print(f"    (cd {typed} && {BUILD_STEPS[language]})")
     print(f"    arena check {typed}")

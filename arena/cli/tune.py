@@ -16,7 +16,7 @@ def command(
     ],
     max_matches: Annotated[
         int, typer.Option(min=36, max=600_000, metavar="N", help="For the search and the measuring together.")
-    ] = 6000,
+    ] = 2400,
     field: Field = None,
     league: LeagueTerms = None,
     seed: DealSeed = "0",

@@ -19,7 +19,9 @@ BUILD_STEPS = {
     "java": "javac -encoding UTF-8 -d build Server.java",
     "rust": "cargo build --release --offline",
 }
-"""By language: the command that builds a new bot, from its folder."""
+"""By language: the command that builds a new bot by hand, from its folder."""
+BUILT_BY_HAND = ("node",)
+"""Their step needs the network, which Arena's own builds lack."""
 
 
 def write_bot(folder: Path, language: str) -> list[str]:

@@ -2,11 +2,12 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from urllib.parse import unquote, urlsplit
@@ -14,6 +15,7 @@ from urllib.parse import unquote, urlsplit
 from arena.packages.failures import BadRequirements, CannotInstall
 
 _POLL_SECONDS = 0.25
+_ABANDONED_SECONDS = 86400
 _LONGEST_MESSAGE = 700
 _WHEELS_ONLY = (
     "--only-binary",
@@ -37,12 +39,21 @@ def work_folder() -> Iterator[Path]:
     """In the cache: a folder can then be renamed into place, and uv finds no stranger's settings above it."""
     try:
         cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        _sweep()
         with TemporaryDirectory(prefix=".work-", dir=cache_folder()) as folder:
             yield Path(folder)
     except OSError as error:
         raise CannotInstall(
             f"needs packages that can't be stored ({error.strerror or error}). Check XDG_CACHE_HOME"
         ) from None
+
+
+def _sweep() -> None:
+    """Remove what a killed process left."""
+    for left in cache_folder().glob(".work-*"):
+        with suppress(OSError):
+            if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(left)
 
 
 def run_uv(

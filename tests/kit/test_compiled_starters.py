@@ -77,21 +77,20 @@ TELLERS = {
 }
 
 
-def built(tmp_path, language, *edits):
+def written(tmp_path, language, *edits):
     require(language)
     folder = tmp_path / language
     write_bot(folder, language)
     for old, new in edits:
         edit(folder / TELLERS[language][0], old, new)
-    build(folder)
     return folder
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_it_passes_the_check_and_plays_as_the_python_starter_does(tmp_path, language):
-    folder = built(tmp_path, language)
+def test_arena_builds_it_and_it_passes_the_check_and_plays_as_the_python_starter_does(tmp_path, language):
+    folder = written(tmp_path, language)
     assert arena("check", folder).stdout.endswith(f"{language} passed.\n")
-    assert_play_alike(tmp_path, [folder])
+    assert_play_alike(tmp_path, [folder], builds=True)
 
 
 def all_it_is_told(d, asked):
@@ -120,7 +119,8 @@ def values_in(text):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_it_reads_every_field_and_answers_calls_of_every_size(tmp_path, tmp_path_factory, language):
-    folder = built(tmp_path, language, *TELLERS[language][1:])
+    folder = written(tmp_path, language, *TELLERS[language][1:])
+    build(folder)
     requests = [Briefing(match, 0).request() for match in islice(random_play(4), 130)]
     decisions = [pb.DecideRequest.FromString(request).decisions[0] for request in requests]
     sound = [decision for decision in decisions if decision.round < 3]

@@ -37,7 +37,7 @@ def test_all_three_play_alike_in_the_sandbox_and_report_their_own_exceptions(tmp
     assert json.loads(said.split("as JSON:")[1])["legal"]
 
     edit(bots["cpp"] / "bot.cc", "return decision.legal(", 'throw std::logic_error("no idea \\xff"); (')
-    build(bots["cpp"])
+    edit(bots["cpp"] / "Makefile", "-O2", "-O0")  # this time Arena builds it
     said = arena("check", bots["cpp"], status=1).stdout
     assert "raised an exception" in said
     assert "| no idea ?" in said
@@ -51,4 +51,5 @@ def test_an_unbuilt_node_bot_names_its_build_step(tmp_path):
 
 def test_an_unbuilt_cpp_bot_points_to_its_build_step(tmp_path):
     write_bot(tmp_path, "cpp")
+    edit(tmp_path / "bot.yaml", "build:", "# build:")
     assert "README.md for the build step" in arena("check", tmp_path, status=1).stdout

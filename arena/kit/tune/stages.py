@@ -52,7 +52,7 @@ def tune(question: Question, space: Space, matches: int, workers: Workers, watch
     with qualified(question, workers, watcher) as season:
         # More matches buy both more candidates and a better look at each.
         budget = int(_SEARCH * matches)
-        count = int(min(count_of(space), max(2, 0.8 * sqrt(budget)), _MOST_CANDIDATES))
+        count = int(min(count_of(space), max(2, sqrt(budget)), _MOST_CANDIDATES))
         each = budget // (count + 1)
         watcher.begin(f"Trying {counted(count, 'candidate')} in", _MATCHES, 0, each * (count + 1))
         first = Bench("search", each, question, season, workers, watcher)

@@ -1,4 +1,4 @@
-// A bot that plays Manni. Change Exchange and Play, then run `make` and `arena check .` in this folder.
+// A bot that plays Manni. Change Exchange and Play, then run `arena check .` in this folder.
 //
 // A Decision, as bot.proto describes it, holds all that your seat knows:
 //

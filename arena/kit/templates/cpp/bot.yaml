@@ -1,2 +1,3 @@
-# How Arena starts the bot: from this folder, without a shell. Run "make" first.
+# How Arena builds and starts the bot: from this folder, without a shell.
+build: [make, -j2]
 command: [./bot]

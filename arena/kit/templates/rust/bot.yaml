@@ -1,2 +1,3 @@
 # How Arena builds and starts the bot: from this folder, without a shell.
+build: [cargo, build, --release, --offline]
 command: [./target/release/bot]
