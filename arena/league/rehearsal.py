@@ -64,7 +64,7 @@ class Rehearsal:
         usage, last, matches = self._season.usage, self._last, len(shift.fixtures)
         thinking = sum(thinking_seconds(usage[name]) for each in shift.fixtures for name in each.trio)
         growth = matches / last.size
-        calls = last.calls / last.shifts * growth**_CALLS_GROWTH
+        calls: float = last.calls / last.shifts * growth**_CALLS_GROWTH
         play = self.rounds_a_match * (HAND_SIZE * thinking + matches * self._a_round)
         return sum(starting_seconds(usage[name]) for name in shift.programs) + play + calls * self._a_call
 
