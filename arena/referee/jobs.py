@@ -37,6 +37,7 @@ class Shift:
     fixtures: Sequence[Fixture]
     seconds: float = float("inf")
     """After this long, no further match is opened."""
+    report_seconds: float = 0.5
 
     def __post_init__(self) -> None:
         if len({fixture.key for fixture in self.fixtures}) < len(self.fixtures):

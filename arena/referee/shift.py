@@ -17,7 +17,7 @@ from arena.referee.player import MAX_BATCH, Player
 from arena.referee.referee_table import RefereeTable
 from arena.sandbox.supervisor import Supervisor
 
-_REPORT_SECONDS = 0.5
+_MOST_OPEN = 4 * MAX_BATCH  # among thirty bots, that still makes calls of only a hundred decisions
 _OPEN_SECONDS = 20.0  # the work that the open matches may take in all: a kill loses what is done of it
 _VISIT_SECONDS = 1.0
 _FIRST_SWEEPS = 16  # about a round, played alone to learn how fast the bots are
@@ -56,7 +56,7 @@ def play_shift(shift: Shift, supervisor: Supervisor) -> Iterator[JobReport]:
         since = time.monotonic()
         while floor.open_matches():
             floor.sweep()
-            if (now := time.monotonic()) > since + _REPORT_SECONDS:
+            if (now := time.monotonic()) > since + shift.report_seconds:
                 yield report_of(clients, floor.finished, floor.match_names, now - since)
                 floor.finished, since = [], now
     last = report_of(clients, floor.finished, floor.match_names, time.monotonic() - since)
@@ -129,7 +129,7 @@ class _Floor:
             len(desk.capacity.open) * desk.player.seconds_a_decision for desk in self._desks.values()
         )
         affordable = int(self._open * _OPEN_SECONDS / work) if work else MAX_BATCH
-        return min(2 * self._open, affordable, MAX_BATCH)
+        return min(2 * self._open, affordable, len(self._desks) * MAX_BATCH // 3, _MOST_OPEN)
 
     def _try_to_open(self, fixture: Fixture) -> None:
         for name in fixture.trio:

@@ -13,12 +13,14 @@ from arena.errors import ArenaError
 from arena.intake.contents import Item, is_intact, items_of
 from arena.intake.repairs import repair
 from arena.model.program import Program
+from arena.referee.jobs import Shift
 from arena.sandbox.grants import require_hidden
 from arena.sandbox.support import landlock_abi
 from arena.workers.local import WorkerProcess, memory_share
 from arena.workers.pool import Job
 
 TOPIC = "arena-reports"
+_REPORT_SECONDS = 3.0  # every report passes through the scheduler, at a cost that hardly depends on its size
 
 Parcel: TypeAlias = list[tuple[Item, bytes]]
 """A bot's copy on its way to a worker."""
@@ -72,7 +74,7 @@ def install(digest: str, parcel: Parcel, dask_worker: Any) -> None:
 
 
 def play(pickled_job: bytes, ticket: str, sandboxed: bool) -> None:
-    """A task. Its reports go back as events while it runs, so that a kill loses as little as locally."""
+    """A task. Its reports go back as events while it runs, so that a kill loses little."""
     from distributed import get_worker
 
     host: Any = get_worker()
@@ -81,6 +83,8 @@ def play(pickled_job: bytes, ticket: str, sandboxed: bool) -> None:
     programs = {name: moved(each, _shelf(host)) for name, each in job.programs.items()}
     if not all(program.folder.is_dir() for program in programs.values()):
         raise FileNotFoundError("this worker was restarted, and has lost its bots")
+    if isinstance(job, Shift):
+        job = replace(job, report_seconds=_REPORT_SECONDS)
     worker = WorkerProcess(sandboxed=sandboxed)
     try:
         worker.send(replace(job, programs=programs))

@@ -42,6 +42,7 @@ def main() -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     threading.Thread(target=_end_with_parent, daemon=True).start()
     gc.freeze()
+    gc.set_threshold(50_000)  # open matches are many objects that live long, and hold no garbage
     connection = Connection(int(sys.argv[1]))
     try:
         try:
