@@ -80,6 +80,7 @@ class Loop:
         with suppress(_Stopped):
             while True:
                 self._play_out()
+                self._workers.rest()
                 try:
                     self._requests.get(timeout=_RETRY_SECONDS if self.unavailable else None)()
                 except queue.Empty:

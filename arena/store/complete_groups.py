@@ -32,7 +32,8 @@ def round_outcomes(run: Run, results: Results) -> Iterator[RoundOutcomes]:
     index = {group: number for number, group in enumerate(groups)}
     cursor = run.query(
         f"SELECT m.trio, m.repeat, m.seating, r.packed FROM {CURRENT_MATCHES} "
-        "CROSS JOIN rounds r ON r.serial = m.serial",
+        "CROSS JOIN rounds r ON r.serial = m.serial WHERE t.id IN (SELECT value FROM json_each(:trios))",
+        trios=str(np.unique(results.trio).tolist()),
         stage=results.stage,
     )
     while part := cursor.fetchmany(_MATCHES_AT_ONCE):

@@ -107,6 +107,9 @@ class ClusterWorkers:
         self._waiting.append(job)
         self._place()
 
+    def rest(self) -> None:
+        """The cluster's workers are not ours to stop."""
+
     def events(self, timeout: float) -> list[Event]:
         events: list[Event] = []
         with suppress(queue.Empty):

@@ -120,6 +120,11 @@ class LocalWorkers:
                 self._idle.append(worker)
         return events
 
+    def rest(self) -> None:
+        """Even an idle worker's watchdog ticks."""
+        while self._idle:
+            self._idle.pop().close()
+
     def close(self) -> None:
         for worker in [*self._idle, *(worker for worker, _ in self._busy.values())]:
             worker.close()

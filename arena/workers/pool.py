@@ -25,5 +25,8 @@ class Workers(Protocol):
     def submit(self, job: Job) -> None:
         """The caller keeps about `size` jobs going. A few more may share a core, or wait their turn."""
 
+    def rest(self) -> None:
+        """No job is going, and the next may be long in coming."""
+
     def events(self, timeout: float) -> list[Event]:
         """Wait until there are some, or the time is up."""
