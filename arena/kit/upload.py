@@ -105,6 +105,8 @@ def upload(source: Path, url: str) -> None:
         print(printable(f"Uploaded as {submission['bot']}. Waiting for its trials: {page}"), flush=True)
         submission = _decided(server, submission)
         print(f"\n{printable_lines(submission['verdict'])}\n", flush=True)
+        if submission["state"] not in ("admitted", "refused"):
+            raise ArenaError("Not admitted yet. The server keeps it, and will try again. Tell the host.")
         if submission["state"] != "admitted":
             raise ArenaError("Not admitted. Your last good version, if you have one, goes on playing.")
         _wait_until_listed(server, submission["version"])
@@ -148,7 +150,7 @@ def _send(server: _Server, path: Path) -> Any:
 
 def _decided(server: _Server, submission: Any) -> Any:
     heard = time.monotonic()
-    while submission["state"] not in ("admitted", "refused"):
+    while submission["state"] not in ("admitted", "refused") and not submission["verdict"]:
         time.sleep(_POLL_SECONDS)
         try:
             submission, heard = server.ask(f"submissions/{submission['id']}"), time.monotonic()

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from arena.manni.chance import SEATINGS
 from arena.manni.record import Fault, FaultKind, MatchRecord
 from arena.manni.rules import HAND_SIZE, SEATS
+from arena.model.settings import MAX_MATCHES
 from arena.report import story
 from arena.standings.public import public_record
 from arena.store.complete_groups import round_outcomes
 from arena.store.results import Results
 from arena.store.run import Run
+from arena.store.search import search
 
 GroupKey = tuple[int, int]
 """A stored group's trio and repeat, as `Run.group` takes them."""
@@ -104,7 +106,12 @@ def build_profiles(
         for bot, name in enumerate(results.names)
         if rounds[bot].any() and only in (None, name)
     }
-    _add_faults(run.matches(bot=only, faulted=True), group_keys(results, *later), profiles)
+    faulted = (
+        run.matches(faulted=True)
+        if only is None
+        else (found.record for found in search(run, MAX_MATCHES, bot=only, fault="any")[0])
+    )
+    _add_faults(faulted, group_keys(results, *later), profiles)
     return profiles
 
 

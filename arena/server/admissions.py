@@ -27,13 +27,13 @@ from arena.model.entrant import Entrant
 from arena.model.entry import WAITING
 from arena.model.watcher import Watcher
 from arena.server.database import changing, note_fact, opened
-from arena.server.submissions import Refusal, Submission, Submissions, uploads_folder
+from arena.server.submissions import Refusal, State, Submission, Submissions, uploads_folder
 from arena.server.verdicts import verdict
 from arena.store.run import open_run
 from arena.text import folded, printable
 
 _TICK_SECONDS = 0.25
-_RETRY_SECONDS = 30
+_FIRST_RETRY, _LONGEST_RETRY = 10.0, 600.0
 _AT_ONCE = 6
 _LISTED = 0
 """In place of a submission's id, for a bot that the league file gives."""
@@ -41,7 +41,8 @@ _BLOCK = 4096
 
 
 class _Outcome(NamedTuple):
-    admitted: bool
+    state: State
+    """Still `queued` if the host lacks something for it."""
     verdict: str
     version: str | None = None
     unpacked: int = 0
@@ -58,6 +59,8 @@ class Admissions:
         self._field: dict[str, tuple[str, int]] = {}
         """What the loop has: each name, and its submission's id."""
         self._busy: set[str] = set()
+        self._retries: dict[tuple[str, int], tuple[float, float]] = {}
+        """By name and submission, for those that wait for the host: when to try next, and the pause."""
         self._finished: queue.SimpleQueue[Callable[[Submissions], None]] = queue.SimpleQueue()
         self._closed = False
 
@@ -82,6 +85,7 @@ class Admissions:
                     database.execute("PRAGMA data_version").fetchone(),
                     self._league.contest.phase(time.time()),
                     loop.unavailable.copy(),
+                    [when for when, _ in self._retries.values() if when > time.monotonic()],
                 )
                 if now != seen:
                     seen = now
@@ -95,18 +99,29 @@ class Admissions:
         for key in self._field.keys() - wanted.keys():
             loop.withdraw(self._field.pop(key)[0])
         for key, own in wanted.items():
-            if key not in self._busy and self._field.get(key, ("", -1))[1] != (own.id if own else _LISTED):
+            if self._may_start(key, own) and self._field.get(key, ("", -1))[1] != (
+                own.id if own else _LISTED
+            ):
                 self._start(loop, key, own)
+        newest = {each.account: each for each in waiting}
         for each in waiting:
-            if folded(each.bot) not in self._busy and len(self._busy) < _AT_ONCE:
-                submissions.update(each.id, "trying", each.version, 0, "")
-                self._start(loop, folded(each.bot), each)
-        if is_over and not (waiting or self._busy or self._closed):
+            key = folded(each.bot)
+            if each.waits_for_the_host and each != newest[each.account] and key not in self._busy:
+                submissions.update(each.id, "refused", None, 0, "A later upload took its place in the queue.")
+            elif self._may_start(key, each) and len(self._busy) < _AT_ONCE:
+                submissions.update(each.id, "trying", each.version, 0, each.verdict)
+                self._start(loop, key, each)
+        # What waits for the host must not hold up the final for everyone.
+        if is_over and not self._closed and all(each.waits_for_the_host for each in waiting):
             self._closed = True
             loop.close()
             self._watcher.say("The league has closed.")
         lacks = (printable(f"{name} {reason}") for name, reason in loop.unavailable.copy().items())
         note_fact(database, "unavailable", "\n".join(lacks))
+
+    def _may_start(self, key: str, submission: Submission | None) -> bool:
+        when, _ = self._retries.get((key, submission.id if submission else _LISTED), (0, 0))
+        return key not in self._busy and when <= time.monotonic()
 
     def _wanted(self, submissions: Submissions) -> dict[str, Submission | None]:
         """Who should be playing. `None` stands for the league file's own bot."""
@@ -137,15 +152,14 @@ class Admissions:
 
     def _start(self, loop: Loop, key: str, submission: Submission | None) -> None:
         def work() -> None:
-            outcome = None
             try:
                 outcome = self._try(loop, key, submission)
-            except (ArenaError, OSError) as error:  # the host's fault, so the upload waits
-                self._watcher.say(printable(f"An upload must wait: {error}"))
-                time.sleep(_RETRY_SECONDS)
+            except (ArenaError, OSError) as error:
+                self._watcher.say(printable(str(error)))
+                outcome = _Outcome("queued", "It waits for the host: the server can't store it just now.")
             except Exception:  # one submission never stops a league
                 traceback.print_exc()
-                outcome = _Outcome(False, "Arena itself failed on this upload. Tell the host.")
+                outcome = _Outcome("refused", "Arena itself failed on this upload. Tell the host.")
             self._finished.put(partial(self._finish, key, submission, outcome))
 
         self._busy.add(key)
@@ -153,7 +167,9 @@ class Admissions:
 
     def _try(self, loop: Loop, key: str, submission: Submission | None) -> _Outcome:
         if submission and self._is_taken(submission):
-            return _Outcome(False, "A baseline has your account's name. Ask the host for another account.")
+            return _Outcome(
+                "refused", "A baseline has your account's name. Ask the host for another account."
+            )
         with TemporaryDirectory(dir=self._scratch) as copies:
             entrant = self._entrant(submission, Path(copies)) if submission else self._listed[key]
             unpacked = 0
@@ -162,12 +178,17 @@ class Admissions:
                     max(each.lstat().st_size, _BLOCK) for each in entrant.program.folder.rglob("*")
                 )
                 if refusal := self._lack_of_room(submission, entrant.program.version, unpacked):
-                    return _Outcome(False, refusal)
+                    return _Outcome("refused", refusal)
             entry = loop.offer(entrant).result()
-        if submission and entry.detail.startswith(WAITING):
-            raise ArenaError(f"{entry.name} {entry.detail}.")
         with open_run(self._folder) as run:
-            return _Outcome(entry.status == "ok", verdict(run, entry), entry.version or None, unpacked)
+            if entry.detail.startswith(WAITING):
+                return _Outcome("queued", verdict(run, entry))
+            return _Outcome(
+                "admitted" if entry.status == "ok" else "refused",
+                verdict(run, entry),
+                entry.version or None,
+                unpacked,
+            )
 
     def _lack_of_room(self, submission: Submission, version: str, unpacked: int) -> str:
         with opened(self._folder) as database:
@@ -180,19 +201,23 @@ class Admissions:
         return ""
 
     def _finish(
-        self, key: str, submission: Submission | None, outcome: _Outcome | None, submissions: Submissions
+        self, key: str, submission: Submission | None, outcome: _Outcome, submissions: Submissions
     ) -> None:
         self._busy.remove(key)
-        if outcome is None:
-            return
-        if submission is None:
-            self._field[key] = self._listed[key].name, _LISTED
-            return
-        if outcome.admitted or not submission.is_waiting:
-            self._field[key] = self._name(submission), submission.id
-        if submission.is_waiting:
-            admitted, words, version, unpacked = outcome
-            submissions.update(submission.id, "admitted" if admitted else "refused", version, unpacked, words)
-            self._watcher.say(printable(f"{submission.bot}: upload {'admitted' if admitted else 'refused'}."))
-            if not admitted and not submission.restores:
+        state, words, version, unpacked = outcome
+        name, number = (
+            (self._name(submission), submission.id) if submission else (self._listed[key].name, _LISTED)
+        )
+        is_new = submission is not None and submission.is_waiting
+        _, pause = self._retries.pop((key, number), (0, 0))
+        if state == "queued":
+            pause = min(max(2 * pause, _FIRST_RETRY), _LONGEST_RETRY)
+            self._retries[key, number] = time.monotonic() + pause, pause
+        elif state == "admitted" or not is_new:
+            self._field[key] = name, number
+        if submission and is_new:
+            submissions.update(number, state, version, unpacked, words)
+            if state != "queued" or pause == _FIRST_RETRY:
+                self._watcher.say(printable(words if state == "queued" else f"{name}: upload {state}."))
+            if state == "refused" and not submission.restores:
                 shutil.rmtree((uploads_folder(self._folder) / submission.file).parent, ignore_errors=True)

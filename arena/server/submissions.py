@@ -52,6 +52,11 @@ class Submission(NamedTuple):
     def is_waiting(self) -> bool:
         return self.state in ("queued", "trying")
 
+    @property
+    def waits_for_the_host(self) -> bool:
+        """Then `verdict` says what the host's machine lacks."""
+        return self.is_waiting and bool(self.verdict)
+
 
 def uploads_folder(run: Path) -> Path:
     return (run / SERVER_DATABASE).with_name("uploads")

@@ -29,8 +29,7 @@ def verdict(run: Run, entry: Entry) -> str:
     """How its trials went, in the words of `arena check`."""
     name = printable(entry.name)
     if entry.detail.startswith(WAITING):
-        cause = _own_paths(printable(entry.detail.removeprefix(WAITING)), run.folder).rstrip(".")
-        return f"{name} could not be tried: it {cause}. Tell the host, and then upload it again."
+        return _own_paths(f"{name} {printable(entry.detail).rstrip('.')}.", run.folder)
     if entry.status == "did-not-start":
         wrote = f"\n  it wrote:\n{quoted(entry.output, '    ')}" if entry.output.strip() else ""
         text = f"{name} {printable(entry.detail).rstrip('.')}.{wrote}\n\n{name} did not start."

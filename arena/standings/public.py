@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from arena.manni.record import Fault, FaultKind, MatchRecord
-from arena.model.entry import Entry
+from arena.model.entry import WAITING, Entry
 
 FAULT_WORDS: dict[FaultKind, str] = {
     "illegal": "tried a move that the rules forbid",
@@ -50,6 +50,8 @@ def absence(entry: Entry) -> Absence | None:
     if entry.status == "disqualified":
         first = "".join(f"; first it {FAULT_WORDS[kind]}" for kind in trial_faults(entry)[:1])
         return Absence("Disqualified", f"faulted in more than half of its trial matches{first}")
+    if entry.detail.startswith(WAITING):
+        return Absence("Waiting", "needs something that the host's machine lacks")
     if entry.version:
         return Absence("Did not start", "could not be run, or stopped or hung before it was ready to play")
     return Absence("Did not start", "was not handed in as a program that Arena can use")

@@ -97,6 +97,15 @@ def test_a_stalled_upload_is_refused_unread_and_holds_up_no_page(served):
     assert served.client(token).get(SUBMISSIONS).json()["submissions"] == []
 
 
+def test_an_upload_that_waits_for_the_host_says_so_and_gives_way_to_the_next(served, tmp_path):
+    token = served.account("Ed")
+    (tmp_path / "bot.yaml").write_text("command: no-such-language bot.x")
+    (tmp_path / "bot.x").touch()
+    assert "waits for the host" in submit(served, token, tmp_path, status=1).stdout
+    assert served.submit(token, bot())["state"] == "admitted"
+    assert "took its place" in served.client(token).get(SUBMISSIONS).json()["submissions"][1]["verdict"]
+
+
 def test_the_host_withdraws_and_reinstates_and_a_removed_account_leaves(served):
     token, (host, csrf) = served.account("Cy"), served.signed_in(served.account("Hal", is_host=True))
     version = served.submit(token, bot())["version"]
