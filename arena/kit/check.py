@@ -110,7 +110,8 @@ class _Stages:
 
     def _handshake(self) -> Finding:
         self._start_afresh()
-        caps = [f"{field.name} {value}" for field, value in self._client.wishes.ListFields()]
+        wishes = self._client.wishes.ListFields()
+        caps = [f"{field.name} {value}" for field, value in wishes if field.name.startswith("max_")]
         text = "it answered Hello" + (f", with {' and '.join(caps)}" if caps else "")
         return Finding("warning" if self._misnamed else "ok", text, " ".join(self._misnamed[:3]))
 

@@ -28,6 +28,13 @@ _ARENA = DISTRIBUTION, "arena"
 _FOR_OTHER_SYSTEMS = re.compile(r"pywin32|pypiwin32|pywinpty|windows-curses|winloop|wmi|appnope|pyobjc(-.*)?")
 """A freeze lists them without saying which system they are for."""
 _EDITABLE_ARENA = re.compile(r"(?i)(#\s*Editable .*\(|-e\s.*[#&]egg=)(manni[-_.])?arena\b(?![-_.])")
+_IMPORT_NAMES = {
+    "sklearn": "scikit-learn",
+    "pytorch": "torch",
+    "cv2": "opencv-python-headless",
+    "pil": "pillow",
+    "yaml": "pyyaml",
+}
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
 
 
@@ -116,6 +123,8 @@ def _requirement(line: str) -> Requirement | None:
     if requirement.url and not requirement.url.startswith("file:") and requirement.name not in _ARENA:
         raise ValueError("names a URL. Packages come only from the host's index, by name.")
     requirement.url = None
+    if proper := _IMPORT_NAMES.get(requirement.name):
+        raise ValueError(f"is not the package's name in the index. Write {proper}.")
     for need in sdk_needs():
         if name_of(need) == requirement.name and _is_below(requirement, need):
             raise ValueError(

@@ -1,12 +1,16 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
 
 from arena.config.league_file import load_league
 from arena.errors import InputError
+from arena.packages.installing import install
 from arena.packages.uv import cache_folder
 from arena.store.run import open_run
+from tests.server.served import SUBMISSIONS, eventually, serving, zipped
 from tests.support.cli import arena, exported, standings, write_league
+from tests.workers.test_cluster import Cluster
 
 BOT = """
 import deck
@@ -73,6 +77,39 @@ def test_a_new_bot_waits_for_an_index_that_is_down(tmp_path, index):
     index.status = None
     arena("run", league, "--out", tmp_path / "run", "--workers", 1)
     assert standings(tmp_path / "run")["mine"]["matches"] == 18
+
+
+def test_a_clusters_worker_installs_the_stored_versions_for_itself(tmp_path, index):
+    index.add("deck", "1.0")
+    bots = {"mine": bot_needing(tmp_path / "mine", "deck", "1.0"), **dict.fromkeys("ab", "sample:lowest")}
+    terms = {"requirements": True, "rules": {"max_rounds": 1}}
+    arena("run", write_league(tmp_path, bots, **terms), "--out", tmp_path / "run", "--workers", 1)
+    index.add("deck", "2.0")
+    with ExitStack() as stack:
+        cluster = Cluster(tmp_path, stack)
+        cluster.worker("far", XDG_CACHE_HOME=str(tmp_path / "far-cache"))
+        assert cluster.run(write_league(tmp_path, bots, repeats=2, **terms), tmp_path / "run").wait() == 0
+    assert [match["faults"] for match in exported(tmp_path / "run")] == [[]] * 12
+    assert list(tmp_path.glob("far-cache/arena/packages/set-*/deck-1.0.dist-info"))
+
+
+def test_an_upload_gets_its_packages_and_no_others_or_waits_for_the_index(tmp_path, index):
+    index.add("deck", "1.0")
+    index.add("odds", "1.0")
+    rivals = install(["odds==1.0"]) / "odds.py"
+    with serving(tmp_path, requirements=True) as served:
+        token = served.account("Ann")
+
+        def upload(line, more=""):
+            return zipped({"bot.py": more + BOT.format(version="1.0"), "requirements.txt": line}), "bot.zip"
+
+        assert served.submit(token, *upload("deck"))["state"] == "admitted"
+        assert "dekc was not found" in served.submit(token, *upload("dekc"))["verdict"]
+        assert "PermissionError" in served.submit(token, *upload("deck", f"open({str(rivals)!r})"))["verdict"]
+        index.status = 503
+        number = served.upload(token, *upload("deck\nodds"))
+        eventually(lambda: "An upload must wait" in served.log.read_text())
+        assert not served.client(token).get(f"{SUBMISSIONS}/{number}").json()["verdict"]
 
 
 def test_check_says_how_to_turn_it_on_and_then_installs(tmp_path, index):

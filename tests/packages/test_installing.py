@@ -55,6 +55,7 @@ def test_a_freeze_from_windows_is_read(tmp_path, arena, encoding):
         ("odds @ file:///tmp/odds.whl", "names a path or a URL"),
         ("numpy @ https://example.invalid/n.whl", "names a URL"),
         ("pip install odds", "is not a requirement"),
+        ("sklearn", "Write scikit-learn."),
         ("odds=1.0", "is not a requirement"),
         ("odds===x", "is not a requirement"),
         ("odds;" + "(" * 9000, "is not a requirement"),

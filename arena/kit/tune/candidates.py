@@ -23,6 +23,8 @@ from arena.workers.pool import Workers
 FAULTY = -float(HAND_SIZE)
 """The gain of a candidate that faults far more than the defaults do: below any that play can give."""
 _LONGEST_SHIFT = 1000
+_ROUNDS_A_POINT = 1.5
+"""Of the target score. Later rounds are seldom reached by both of a pair, and are played in small batches."""
 
 
 class Bench:
@@ -39,7 +41,10 @@ class Bench:
         """Whether some candidate played a card or an exchange otherwise than the defaults."""
         self.faulty = 0
         self._question, self._season, self._workers, self._watcher = question, season, workers, watcher
-        fields = question.fields
+        rules, fields = season.settings.rules, question.fields
+        self._rules = rules._replace(
+            max_rounds=min(rules.max_rounds, ceil(_ROUNDS_A_POINT * rules.target_score))
+        )
         self._fixtures = [
             Fixture(
                 derive(season.secret, f"tune {name} {number}"),
@@ -61,7 +66,7 @@ class Bench:
             if self.faulty == 1:
                 self._tell_of_fault(params, records)
             return FAULTY
-        points, gains = self._season.settings.rules.points, []
+        points, gains = self._rules.points, []
         for ours, theirs in zip(records, self._defaults, strict=True):
             seat = ours.seats.index(NEW)
             self.any_differed |= ours.packed_rounds != theirs.packed_rounds
@@ -96,7 +101,7 @@ class Bench:
             number, fixtures = waiting.popleft()
             programs = {name: season.programs[name] for fixture in fixtures for name in fixture.trio}
             programs[NEW] = replace(programs[NEW], params=candidates[number])
-            shift = Shift(settings.rules, settings.limits, programs, fixtures)
+            shift = Shift(self._rules, settings.limits, programs, fixtures)
             going[id(shift)] = number
             return shift
 
