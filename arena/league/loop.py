@@ -75,6 +75,11 @@ class Loop:
         self._closed = True
         self._play_out()
 
+    def store_field(self) -> None:
+        """Store the field and its schedule before any play, for readers that are about to look."""
+        self._take_requests()
+        self._replan()
+
     def serve(self) -> None:
         """Play, and wait for changes whenever there is nothing to play, until `stop`."""
         with suppress(_Stopped):
@@ -123,9 +128,12 @@ class Loop:
             if not busy:
                 return
 
-    def _next_urgent(self) -> Job | None:
+    def _take_requests(self) -> None:
         while not self._requests.empty():
             self._requests.get()()
+
+    def _next_urgent(self) -> Job | None:
+        self._take_requests()
         # Two versions of one bot are tried in turn, so that the later one prevails.
         while self._offers and all(
             each.name != self._offers[0][0].name for each, _ in self._on_trial.values()

@@ -53,6 +53,7 @@ def serve_league(options: RunOptions, address: str, port: int, watcher: Watcher)
             with open_loop(league, admissions.starting_field(), options, workers, watcher) as loop:
                 with opened(folder) as database:
                     admissions.catch_up(loop, database)
+                loop.store_field()
                 with _site(listener, league, options, loop) as children:
                     print(f"Serving {printable(league.settings.name)} at {url}", flush=True)
                     for line in advice:

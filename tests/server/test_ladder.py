@@ -218,6 +218,7 @@ def test_no_match_is_published_before_its_group_is_whole(tmp_path):
             return None
 
         client = served.client()
+        assert served.standings()["scheduled"] == 240  # from the very first answer
         script, found, listed = eventually(asked_in_time)
         assert (script.status_code, found.json(), listed) == (404, [], False)
 
