@@ -44,7 +44,7 @@ class Intervals:
     par: float
     """What a bot would get among equals."""
     bars: list[Bar]
-    """The ranked bots in their order, with each baseline above the first that it does as well as."""
+    """The ranked bots in their order, with each baseline where its figure puts it."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def intervals(rows: Sequence[Row], measure: RankBy) -> Intervals:
     every = [Bar(row, getattr(row, field), getattr(row, f"{field}_ci")) for row in rows]
     bars = [bar for bar in every if bar.row.rank and bar.value is not None]
     for baseline in (bar for bar in every if bar.row.baseline and bar.value is not None):
-        bars.insert(sum(bar.value > baseline.value for bar in bars), baseline)
+        bars.insert(sum(bar.value >= baseline.value for bar in bars), baseline)
     mean = sum(bar.value for bar in bars) / max(len(bars), 1)
     par = {"wins": 1 / 3, "points": mean, "rating": 0}[measure]
     ends = [par - 0.01, par + 0.01, *(end for bar in bars for end in bar.span or [bar.value])]
