@@ -7,9 +7,9 @@ from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 from arena.intake.run_copies import adopt_copy
+from arena.league import newcomers
 from arena.league.agenda import Agenda, settle_agenda
 from arena.league.preparing import prepared
 from arena.league.qualifying import TrialOutcome, known_outcome, outcome_of, trials_for
@@ -20,6 +20,7 @@ from arena.model.group import Plan, Trio
 from arena.model.settings import Settings
 from arena.model.watcher import Watcher
 from arena.referee.jobs import JobReport, Shift, Trials
+from arena.schedule.adaptive import late_wave
 from arena.store.folder import append_log, log_path
 from arena.store.run import Run
 from arena.store.writer import Writer
@@ -28,8 +29,6 @@ from arena.workers.dispatch import dispatch
 from arena.workers.pool import Job, Workers
 from arena.workers.shift_planner import ALL_SEATINGS, Planner
 
-_FIRST_TRIOS, _FIRST_REPEATS = 3, 2
-"""What a bot that enters during play is given ahead of the queue: enough for a first rating."""
 _RETRY_SECONDS = 60.0
 _TASKS = {"league": "Playing", "final": "Playing the final:"}
 
@@ -67,8 +66,9 @@ class Loop:
         self._on_trial: dict[int, tuple[Entrant, Future[Entry]]] = {}
         self._going: dict[int, tuple[Shift, Planner]] = {}
         self._newcomers: dict[str, None] = {}
+        self._quick_first: Plan = {}
         self._planners: list[Planner] = []
-        """That of newcomers' first groups, then that of the rest. Empty when they are out of date."""
+        """For newcomers' quick first groups, their slow ones, and the rest. Empty when out of date."""
 
     def play(self) -> None:
         """Play all that the schedule asks for, and the final."""
@@ -146,14 +146,17 @@ class Loop:
                 trials = trials_for(entrant, self.season.settings, self.season.secret)
                 self._on_trial[id(trials)] = entrant, verdict
                 return trials
-        return self._next_shift(0)
+        return self._next_shift(urgent=True)
 
-    def _next_shift(self, which: int = 1) -> Shift | None:
+    def _next_shift(self, *, urgent: bool = False) -> Shift | None:
+        """Only quick play is urgent: a slow bot must not fill the spare slots, which trials need."""
         if not self._planners:
             self._replan()
-        if shift := self._planners[which].next_shift():
-            self._going[id(shift)] = shift, self._planners[which]
-        return shift
+        for planner in self._planners[:1] if urgent else self._planners[1:]:
+            if shift := planner.next_shift():
+                self._going[id(shift)] = shift, planner
+                return shift
+        return None
 
     def _replan(self) -> None:
         pending = self._offers or self._on_trial
@@ -174,7 +177,10 @@ class Loop:
         for trio, count in first.items():
             taken.setdefault(trio, bytearray(plan[trio]))[:count] = [ALL_SEATINGS] * count
         planner = partial(self.season.planner, self._workers, stage=stage)
-        self._planners = [planner(first, so_far), planner(plan, taken)]
+        quick = {trio: count for trio, count in first.items() if newcomers.is_quick(self.season, trio)}
+        self._quick_first = quick
+        slow = {trio: count for trio, count in first.items() if trio not in quick}
+        self._planners = [planner(quick, so_far), planner(slow, so_far), planner(plan, taken)]
 
     def _being_played(self, agenda: Agenda) -> Iterable[tuple[Trio, int, int]]:
         versions = self.season.versions
@@ -187,8 +193,7 @@ class Loop:
     def _first_groups(self, plan: Plan, taken: dict[Trio, bytearray]) -> Plan:
         first: Plan = {}
         for name in list(self._newcomers):
-            own = islice((trio for trio in plan if name in trio), _FIRST_TRIOS)
-            groups = {trio: min(plan[trio], _FIRST_REPEATS) for trio in own}
+            groups = newcomers.first_groups(self.season, plan, name)
             first |= groups
             if all(min(taken.get(trio, b"\0")[:count]) == ALL_SEATINGS for trio, count in groups.items()):
                 del self._newcomers[name]
@@ -224,7 +229,18 @@ class Loop:
             self.unavailable.pop(entrant.name, None)
             self._newcomers[entrant.name] = None
             self._replan()
+            self._seat_among_the_quick(entrant.name)
         verdict.set_result(outcome.entry)
+
+    def _seat_among_the_quick(self, name: str) -> None:
+        """An adaptive league may have given a quick newcomer only slow opponents."""
+        season = self.season
+        if season.settings.schedule != "adaptive" or any(name in trio for trio in self._quick_first):
+            return
+        table = newcomers.quickest_table(season, name)
+        if table and newcomers.is_quick(season, table) and name in self._newcomers:
+            self._writer.add_wave("adaptive", late_wave(table, newcomers.FIRST_REPEATS), season.versions)
+            self._replan()
 
     def _remove(self, name: str) -> None:
         self.season.remove(name)

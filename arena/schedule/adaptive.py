@@ -62,6 +62,11 @@ def opening(settings: Settings, entries: Sequence[Entry], waves: Sequence[Wave])
     return _wave(_LATE if asked else _OPENING, tables, asked) if tables else None
 
 
+def late_wave(trio: Trio, repeats: int) -> Wave:
+    """First groups for a trio that has had none. They count whatever the budget."""
+    return Wave(_LATE, ((trio, repeats),))
+
+
 def following(
     settings: Settings, entries: Sequence[Entry], waves: Sequence[Wave], results: Results
 ) -> Wave | None:

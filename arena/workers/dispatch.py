@@ -10,7 +10,7 @@ from arena.workers.pool import Job, Workers
 from arena.workers.shift_planner import Planner
 
 _LOSSES_A_WORKER = 4
-_SPARE_SLOTS = 2
+_SPARE_SLOTS = 3
 
 
 def dispatch(

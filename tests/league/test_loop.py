@@ -11,7 +11,9 @@ from arena.intake.entrants import gather
 from arena.intake.snapshot import snapshot
 from arena.league.runner import RunOptions, open_loop, open_workers
 from arena.model.entrant import Entrant
+from arena.store.results import load_results
 from arena.store.run import open_run
+from tests.server.served import bot
 from tests.support.bots import LOWEST, bad_bot, eventually
 from tests.support.cli import arena, exported, write_league
 
@@ -80,3 +82,23 @@ def test_a_newcomer_does_not_wait_for_the_queue(tmp_path):
         assert loop.offer(entrant(tmp_path, "d")).result(120).status == "ok"
         eventually(has_a_whole_group, 120)
         assert progress(tmp_path)[0] < 6 * 100_000
+
+
+def test_a_quick_newcomer_is_first_seated_among_the_quick(tmp_path):
+    slow = tmp_path / "slow" / "slow.py"
+    slow.parent.mkdir()
+    slow.write_bytes(bot("time.sleep(0.05); return view.legal[0]", "import time"))
+    with serving(tmp_path, schedule="adaptive", repeats=None, budget=36) as loop:
+        loop.withdraw("c")
+        offers = [loop.offer(entrant(tmp_path, name, slow)) for name in ("s", "t")]
+        assert [each.result(200).status for each in offers] == ["ok", "ok"]
+        loop.offer(entrant(tmp_path, "z")).result(120)
+
+        def whole_groups():
+            with open_run(tmp_path / "run") as run:
+                results = load_results(run)
+            trios = [[results.names[bot] for bot in bots] for bots in results.bots]
+            return [trio for trio in trios if "z" in trio]
+
+        eventually(whole_groups, 120)
+        assert whole_groups()[0] == ["a", "b", "z"]
