@@ -1,4 +1,4 @@
-"""A class from its download to its grades: `python -m benchmarks.course [STUDENTS]`."""
+"""A class from its download to its grades: `python -m benchmarks.course [STUDENTS | verdicts]`."""
 
 import json
 import resource
@@ -10,6 +10,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
+from arena.schedule.close_calls import judged, looks
 from arena.shipped import SAMPLE_BOTS
 from benchmarks.leagues import ARENA
 
@@ -48,8 +51,16 @@ def timed(folder: Path, *words: str) -> str:
     return done.stdout
 
 
-def main() -> None:
-    students = int(sys.argv[1]) if sys.argv[1:] else 300
+def simulate_verdicts(draws: int = 100_000) -> None:
+    """How often a bot with each true lead earns the points, if its groups' leads are normal."""
+    rng, rounds = np.random.default_rng(1), np.full(looks(4)[-1], 64.0)
+    for lead in (0, -0.05, -0.1, -0.15, -0.2, -0.3, -0.45):
+        points = rng.normal(lead * rounds, np.sqrt(4 * rounds), (draws, len(rounds)))
+        earned = sum(judged(np.stack([each, rounds, 0 * rounds], axis=1), 4).earns for each in points)
+        print(f"A lead of {lead:+.2f} earns the points {earned / draws:.3%} of the time", flush=True)
+
+
+def time_a_class(students: int) -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         with zipfile.ZipFile(folder / "download.zip", "w") as download:
@@ -72,4 +83,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["verdicts"]:
+        simulate_verdicts()
+    else:
+        time_a_class(int(sys.argv[1]) if sys.argv[1:] else 300)

@@ -13,7 +13,7 @@ submissions: submissions
 # Each bot plays two copies of each baseline, and never another student's bot.
 schedule: gauntlet
 baselines: [sample:lowest, sample:greedy, sample:counter]
-repeats: 6        # groups of six matches against each; a close call gets more
+repeats: 4        # groups of six matches against each; a close call gets more
 rank_by: rating
 
 # The points for each baseline that a bot reaches.

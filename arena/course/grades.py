@@ -131,7 +131,7 @@ def _why_broken(entry: Entry, work: Work) -> str:
     if not entry.digest:
         return f"The bot is unusable: {work.problem}" if work.problem else f"The bot {entry.detail}"
     output = entry.output or "".join(trial.faults[0].output for trial in entry.trials[:1])
-    last = output.strip().rpartition("\n")[2].strip()
+    last = output.partition("\n[Arena] ")[0].strip().rpartition("\n")[2].strip()
     return f"The bot {entry.detail.rstrip('.')}." + f" Its last words: {shown(last)}" * bool(last)
 
 

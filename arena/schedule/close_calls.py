@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from arena.model.entry import Entry
 from arena.model.group import Wave, trio_of
 from arena.model.settings import Settings
-from arena.standings.points import penalties
+from arena.standings.points import penalties, points_without_luck
 from arena.store.results import Results
 
 Verdict = Literal["copy", "reached", "doubt", "missed", "open"]
@@ -23,9 +23,10 @@ Verdict = Literal["copy", "reached", "doubt", "missed", "open"]
 MARGIN = 0.1
 """In points a round. A bot that is surely not further behind than this need play no more."""
 _TO_MISS, _TO_REACH = 4.0, 2.0
-"""Standard errors. An equal bot misses at one look in 30,000."""
-_USUAL_VARIANCE = 3.0
-"""Of a lead, for each round of a group. A few groups that agree by chance can't pass for less."""
+"""Standard errors. The first is large, since a miss that is mere luck costs a student points."""
+_USUAL_VARIANCE, _USUAL_WEIGHT = 4.0, 10
+"""That of a lead for each round, and the groups that it counts as, since a few may agree by chance."""
+_SAME_PLAY = 1e-3
 
 
 class Call(NamedTuple):
@@ -46,8 +47,8 @@ class Call(NamedTuple):
 
 
 def looks(repeats: int) -> list[int]:
-    first = max(repeats, 6)
-    return [first, max(2 * first, 24), max(4 * first, 96)]
+    first = max(repeats, 4)
+    return [first, max(2 * first, 12), max(4 * first, 36)]
 
 
 def calls(settings: Settings, entries: Sequence[Entry], results: Results) -> dict[str, dict[str, Call]]:
@@ -56,7 +57,7 @@ def calls(settings: Settings, entries: Sequence[Entry], results: Results) -> dic
     baselines = {entry.baseline: entry for entry in playing if entry.baseline == entry.name}
     of_baseline = np.array([bool(name) for name in results.baselines], dtype=bool)[results.bots]
     rows, own = np.arange(len(results.bots)), of_baseline.argmin(axis=1)
-    points = results.scores.sum(axis=1) - penalties(results)
+    points = points_without_luck(results) - penalties(results)
     leads = 1.5 * points[rows, own] - 0.5 * points.sum(axis=1)
     figures = np.stack([leads, results.rounds.sum(axis=1), results.wins.sum(axis=1)[rows, own]], axis=1)
 
@@ -88,10 +89,12 @@ def judged(groups: NDArray[np.float64], repeats: int, *, is_copy: bool = False) 
             return Call("open", count)
         call = _measured("doubt", groups[:count])
         assert call.lead is not None
-        usual = sqrt(_USUAL_VARIANCE / groups[:count, 1].sum())
-        if call.lead + _TO_MISS * max(call.error, usual) < 0:
+        usual = _USUAL_VARIANCE / groups[:count, 1].sum()
+        pooled = (_USUAL_WEIGHT * usual + (count - 1) * call.error**2) / (_USUAL_WEIGHT + count - 1)
+        error = max(call.error, sqrt(pooled))
+        if call.lead + _TO_MISS * error < 0:
             return call._replace(verdict="missed")
-        if call.lead - _TO_REACH * call.error > -MARGIN:
+        if call.lead - _TO_REACH * error > -MARGIN or abs(call.lead) + call.error < _SAME_PLAY:
             return call._replace(verdict="reached")
     return call
 

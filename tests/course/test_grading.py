@@ -42,7 +42,7 @@ def played(tmp_path_factory):
     league = folder / "league.yaml"
     text = league.read_text().replace(", sample:counter", "").replace("40, counter: 20", "60")
     league.write_text(
-        text.replace("repeats: 6", "repeats: 1").replace("rounds: 12", "rounds: 6") + "seed: 1\n"
+        text.replace("repeats: 4", "repeats: 1").replace("rounds: 12", "rounds: 6") + "seed: 1\n"
     )
     (folder / "roster.csv").write_text(CANVAS)
     write_zip(folder / "download.zip", FILES)
@@ -83,7 +83,8 @@ def test_every_student_has_points_and_a_reason(played):
     assert "only Essayist.pdf" in rows["105"]["reason"]
     assert rows["102"]["late"]
     assert (
-        rows["102"]["baselines"]["greedy"] | {"lead": 0, "matches": 36} == rows["102"]["baselines"]["greedy"]
+        rows["102"]["baselines"]["greedy"] | {"lead": pytest.approx(0, abs=1e-3), "matches": 24}
+        == rows["102"]["baselines"]["greedy"]
     )
 
 
