@@ -14,6 +14,7 @@ import numpy as np
 
 from arena.schedule.close_calls import judged, looks
 from arena.shipped import SAMPLE_BOTS
+from arena.store.run import open_run
 from benchmarks.leagues import ARENA
 
 _SLIPS = """
@@ -71,6 +72,9 @@ def time_a_class(students: int) -> None:
         timed(folder, "run", "league.yaml", "--workers=2")
         grades = json.loads(timed(folder, "grade", "runs/league", "--format=json"))["grades"]
         timed(folder, "feedback", "runs/league", "--out", "feedback")
+        with open_run(folder / "runs/league") as run:
+            used = run.usage.values()
+            print(f"{sum(each.starts for each in used):,} starts, {sum(each.calls for each in used):,} calls")
     calls = defaultdict(list)
     for grade in grades:
         for baseline, call in grade["baselines"].items():

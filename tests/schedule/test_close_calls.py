@@ -11,13 +11,13 @@ def groups(lead, count, rng, spread=2):
     return np.stack([rng.normal(lead * rounds, spread * np.sqrt(rounds)), rounds, 0 * rounds], axis=1)
 
 
-def verdicts(lead, spread=2):
+def verdicts(lead, spread=2, draws=2000):
     rng = np.random.default_rng(1)
-    return Counter(judged(groups(lead, 96, rng, spread), 4)[:2] for _ in range(2000))
+    return Counter(judged(groups(lead, 96, rng, spread), 4)[:2] for _ in range(draws))
 
 
-def test_luck_takes_the_points_from_fewer_than_one_equal_bot_in_a_thousand():
-    assert sum(count for (verdict, _), count in verdicts(0).items() if verdict == "missed") < 2
+def test_luck_takes_the_points_from_fewer_than_one_equal_bot_in_two_thousand():
+    assert sum(count for (verdict, _), count in verdicts(0, draws=20_000).items() if verdict == "missed") < 10
 
 
 def test_a_weaker_bot_misses_and_a_clear_call_ends_at_the_first_look():
