@@ -20,7 +20,7 @@ from arena.text import printable
 from arena.workers.dispatch import dispatch
 from arena.workers.pool import Workers
 
-FAULTY = -float(HAND_SIZE)
+FAULTY = -3.0 * HAND_SIZE
 """The gain of a candidate that faults far more than the defaults do: below any that play can give."""
 _LONGEST_SHIFT = 1000
 _ROUNDS_A_POINT = 1.5
@@ -57,7 +57,7 @@ class Bench:
         (self._defaults,) = self._play([season.programs[OLD].params])
 
     def gains(self, candidates: Sequence[Params]) -> list[float]:
-        """In points a round."""
+        """In points a round, over the defaults at the same table: what the last stage reports."""
         return [self._gain(*each) for each in zip(candidates, self._play(candidates), strict=True)]
 
     def _gain(self, params: Params, records: list[MatchRecord]) -> float:
@@ -68,11 +68,12 @@ class Bench:
             return FAULTY
         points, gains = self._rules.points, []
         for ours, theirs in zip(records, self._defaults, strict=True):
-            seat = ours.seats.index(NEW)
+            new, old = ours.seats.index(NEW), ours.seats.index(OLD)
             self.any_differed |= ours.packed_rounds != theirs.packed_rounds
             # Only the rounds that both reached: each is then the same deal, and the luck cancels.
-            pairs = zip(ours.rounds, theirs.rounds, strict=False)
-            gains += [points(one.tricks[seat]) - points(other.tricks[seat]) for one, other in pairs]
+            for pair in zip(ours.rounds, theirs.rounds, strict=False):
+                lead, luck = (points(each.tricks[new]) - points(each.tricks[old]) for each in pair)
+                gains.append(lead - luck)
         return sum(gains) / len(gains)
 
     def _tell_of_fault(self, params: Params, records: list[MatchRecord]) -> None:

@@ -1,5 +1,6 @@
 """Which candidates to try next: all of them if they are few, and otherwise Optuna's choice."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from itertools import product
 from math import floor, log10
@@ -43,6 +44,7 @@ def search(space: Space, count: int, measure: Measure, seed: str) -> Scored:
         return best_first(measure(candidates), candidates)
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
+    warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
     sampler = optuna.samplers.TPESampler(
         n_startup_trials=max(4, count // 4), multivariate=True, constant_liar=True, seed=crc32(seed.encode())
     )
