@@ -61,6 +61,6 @@ def test_fewer_than_three_qualified_is_a_failure_and_a_non_starter_is_tried_agai
     assert "Trying 1 bot\n" in arena(*command, status=1).stderr
     assert standings(tmp_path / "run")["broken"]["status"] == "did-not-start"
     (log,) = tmp_path.glob("run/logs/_b-*.log")
-    assert log.read_text().startswith("\\x1b[2Jxxx")
+    assert log.read_text().startswith("[trial round 1 trick 1] \\x1b[2Jxxx")
     write_league(tmp_path, bots, limits={"memory": "1GB"})  # no match is stored, so the terms may change
     assert "Trying 3 bots" in arena(*command, status=1).stderr
