@@ -76,10 +76,9 @@ def serving(folder: Path) -> Iterator[tuple[str, list[psutil.Process]]]:
         try:
             assert server.stdout
             url, main = server.stdout.readline().split()[-1].decode(), psutil.Process(server.pid)
-            yield (
-                url,
-                [main, *(each for each in main.children() if "--multiprocessing-fork" in each.cmdline())],
-            )
+            every = psutil.process_iter(["ppid", "cmdline"], ad_value=[])
+            own = [each for each in every if each.info["ppid"] == main.pid]
+            yield url, [main, *(each for each in own if "--multiprocessing-fork" in each.info["cmdline"])]
         finally:
             server.terminate()
 

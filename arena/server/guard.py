@@ -14,7 +14,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_READS_A_SECOND = 400
+_READS_A_SECOND = 320
 _BURST_SECONDS = 0.2
 _LONGEST_WAIT = 5.0
 
