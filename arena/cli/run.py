@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arena.cli.options import NoSandbox, Workers
-from arena.errors import InputError
+from arena.errors import ArenaError, InputError
 from arena.limits import roughly, size
 from arena.text import counted, printable
 
@@ -36,13 +36,13 @@ def command(
     if cluster is not None and workers is not None:
         raise InputError("--workers is for this machine. With --cluster, every worker of the cluster plays.")
     options = RunOptions(league_file, out, workers, cluster, not no_sandbox, fresh)
-    estimate = None
+    estimate, to_mend = None, ""
     try:
         with watching() as watcher:
             if dry_run:
                 estimate = rehearse_league(options, watcher)
             else:
-                run_league(options, watcher, watcher.show_leaders)
+                to_mend = run_league(options, watcher, watcher.show_leaders)
     except KeyboardInterrupt:
         again = shlex.join(["arena", *(word for word in sys.argv[1:] if word != "--fresh")])
         more = "" if dry_run else f" The finished matches are stored. To go on, run: {printable(again)}"
@@ -52,6 +52,8 @@ def command(
         _print_estimate(estimate)
     else:
         _print_standings(options.folder)
+    if to_mend:
+        raise ArenaError(to_mend)
 
 
 def _print_estimate(estimate: "Estimate") -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arena.config.league_file import League, load_league
-from arena.errors import ArenaError
 from arena.intake.entrants import gather
 from arena.league import resume_checks
 from arena.league.estimate import Estimate, estimate_league
@@ -16,6 +15,7 @@ from arena.league.season import require_a_table, tell_of_absentees
 from arena.model.entrant import Entrant
 from arena.model.entry import WAITING
 from arena.model.watcher import Watcher
+from arena.referee.blame import is_about_a_program
 from arena.schedule.trios import match_count
 from arena.store.database import create_database
 from arena.store.folder import holds_run, locked, move_aside
@@ -42,9 +42,8 @@ class RunOptions:
 
 def run_league(
     options: RunOptions, watcher: Watcher, after_storing: Callable[[Run], None] | None = None
-) -> None:
-    """Play what is missing. Raises `ArenaError` if some of it must wait for the host."""
-    folder = options.folder
+) -> str:
+    """Play what is missing. If some of it must wait for the host, the result says what to mend."""
     with (
         _gathered(options) as (league, entrants),
         open_workers(options, watcher) as workers,
@@ -53,19 +52,17 @@ def run_league(
         loop.after_storing = after_storing
         loop.play()
     require_a_table(loop.season)
+    mend = "no bot is charged. Mend that, and run this again."
     if loop.unavailable:
         lacks = (printable(f"{name} {reason.rstrip('.')}.") for name, reason in loop.unavailable.items())
-        waiting = counted(loop.waiting, "match is", "matches are")
-        raise ArenaError(
-            "\n".join([*lacks, f"{waiting} waiting, and no bot is charged. Mend that, and run this again."])
-        )
-    if untried := [each.name for each in loop.season.entries.values() if each.detail.startswith(WAITING)]:
+        return "\n".join([*lacks, f"{counted(loop.waiting, 'match is', 'matches are')} waiting, and {mend}"])
+    waiting = (each for each in loop.season.entries.values() if each.detail.startswith(WAITING))
+    if untried := [each.name for each in waiting if not is_about_a_program(each.detail)]:
         names = printable(", ".join(untried[:5])) + ", ..." * (len(untried) > 5)
-        raise ArenaError(
-            f"The host could not try {names}, so no bot is charged. Mend that, and run this again."
-        )
+        return f"The host could not try {names}, so {mend}"
     if not loop.played:
-        watcher.say(f"Nothing to play: {folder} has every match.")
+        watcher.say(f"Nothing to play: {options.folder} has every match.")
+    return ""
 
 
 def rehearse_league(options: RunOptions, watcher: Watcher) -> Estimate:

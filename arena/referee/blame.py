@@ -43,6 +43,11 @@ class HostFault(ArenaError):
         self.reason = reason
 
 
+def is_about_a_program(reason: str) -> bool:
+    """Whether a `HostFault` only says that something is not installed. Any submission can cause that."""
+    return ", which is not installed. " in reason or ", which is not on PATH. " in reason
+
+
 class Blame:
     """For one bot in one job. Each method gives the bot's failure or the host's."""
 

@@ -125,3 +125,10 @@ def test_matches_wait_for_a_runtime_that_went_missing_between_two_runs(tmp_path)
     count, message = run(2, status=1)
     assert count == 6 and "a needs own-shell, which is not on PATH" in message
     assert run(2, env=with_it)[0] == 12
+
+
+def test_a_submission_that_asks_for_an_unknown_runtime_stops_nothing(tmp_path):
+    bots = dict.fromkeys("bcd", LOWEST) | {"a": with_command(tmp_path, "no-such-runtime start", "")}
+    done = arena("run", write_league(tmp_path, bots, rules={"max_rounds": 1}), "--out", tmp_path / "run")
+    assert "needs no-such-runtime, which is not on PATH" in done.stderr
+    assert "Waiting: a " in done.stdout and len(exported(tmp_path / "run")) == 6
