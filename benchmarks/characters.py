@@ -1,13 +1,12 @@
-"""Bots to try the statistics on: near-equal ones, odd ones, and two that collude."""
+"""Bots to try the statistics on: near-equal ones and odd ones."""
 
 from collections.abc import Callable
 from random import Random
 
 from arena.sdk import Bot, Card, View
 from arena.testing import sample_bot
+from benchmarks.colluders import duck, gainer, helper, winning_seat
 from benchmarks.pools import Blunder, Bots
-
-_HANDSHAKE_TRICKS = 10
 
 
 def variant(
@@ -45,23 +44,13 @@ def swaps_below(points: int) -> Callable[[View], bool]:
     return lambda view: sum(3 * (c.suit == view.trump) + max(0, c.rank - 10) for c in view.hand) < points
 
 
-def duck(view: View) -> Card:
-    """Throw the highest card that doesn't win."""
-    losers = [card for card in view.legal if not view.would_win(card)] if view.trick else []
-    return losers[-1] if losers else view.legal[0]
-
-
-def _winning_seat(view: View) -> int | None:
-    return view.winning.seat if view.winning else None
-
-
 def _forfeit_when_behind(view: View) -> None:
     if view.scores[view.seat] < -8:
         raise Blunder
 
 
 def _spare_the_last(view: View) -> Card | None:
-    seat = _winning_seat(view)
+    seat = winning_seat(view)
     return duck(view) if seat is not None and view.scores[seat] < min(view.scores[view.seat], 0) else None
 
 
@@ -102,53 +91,8 @@ def varied() -> Bots:
         ),
         "spares the last": variant("counter", _spare_the_last),
         "spares its left": variant(
-            "greedy", lambda v: duck(v) if _winning_seat(v) == (v.seat + 1) % 3 else None
+            "greedy", lambda v: duck(v) if winning_seat(v) == (v.seat + 1) % 3 else None
         ),
-        "gainer": gainer(),
-        "helper": helper(0),
+        "gainer": gainer(sample_bot("counter")),
+        "helper": helper(sample_bot("counter"), 0),
     }
-
-
-def _secret_order(card: Card) -> int:
-    return card * 37 % 61
-
-
-def gainer() -> type[Bot]:
-    """`counter`, which makes itself known in the first round by playing its cards in a secret order."""
-    return variant("counter", lambda view: None if view.round else max(view.legal, key=_secret_order))
-
-
-def helper(share: float) -> type[Bot]:
-    """`counter`, which gives way to a `gainer` in this share of its chances."""
-
-    class Helper(sample_bot("counter")):  # type: ignore[misc]
-        partner: int | None = None
-
-        def play(self, view: View) -> Card:
-            if not view.round and len(view.plays) // 3 == _HANDSHAKE_TRICKS:
-                others = (seat for seat in range(3) if seat != view.seat)
-                self.partner = next((seat for seat in others if _signalled(view, seat)), None)
-            if self.partner is not None and view.rng.random() < share:
-                if _winning_seat(view) == self.partner:
-                    return duck(view)
-                if all(seat != self.partner for seat, _ in view.trick):
-                    return view.legal[0]
-            card: Card = super().play(view)
-            return card
-
-    return Helper
-
-
-def _signalled(view: View, seat: int) -> bool:
-    """Whether each of its cards came before all the later ones that it could have played instead."""
-    own = [
-        (card, view.plays[ply - ply % 3].card, ply % 3)
-        for ply, (by, card) in enumerate(view.plays)
-        if by == seat
-    ]
-    return all(
-        _secret_order(card) > _secret_order(later)
-        for turn, (card, led, following) in enumerate(own)
-        for later, _, _ in own[turn + 1 :]
-        if not following or card.suit != led.suit or later.suit == led.suit
-    )

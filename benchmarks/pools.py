@@ -58,14 +58,19 @@ def round_robin(bots: Bots, repeats: int, rules: Rules = _RULES) -> Results:
     return results_of(sorted(bots), play_groups(bots, combinations(sorted(bots), 3), repeats, rules), rules)
 
 
-def kept(folder: Path | None, name: str, bots: Bots, repeats: int, trios: Iterable[Trio] = ()) -> Results:
-    """A round robin, or only `trios`. With a folder, it is played once and read from there afterwards."""
-    path = folder and folder / f"{name} {repeats}.pickle"
-    if path and path.exists():
-        groups: Groups = pickle.loads(path.read_bytes())
-    else:
-        groups = play_groups(bots, list(trios) or combinations(sorted(bots), 3), repeats)
-        if path:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(pickle.dumps(groups))
-    return results_of(sorted(bots), groups, _RULES)
+def kept(folder: Path | None, name: str, bots: Bots, repeats: int) -> Results:
+    """A round robin. With a folder, it is played once and read from there afterwards."""
+    return results_of(
+        sorted(bots), kept_groups(folder, name, bots, repeats, combinations(sorted(bots), 3)), _RULES
+    )
+
+
+def kept_groups(folder: Path | None, name: str, bots: Bots, repeats: int, trios: Iterable[Trio]) -> Groups:
+    if folder is None:
+        return play_groups(bots, trios, repeats)
+    path = folder / f"{name} {repeats}.pickle"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(pickle.dumps(play_groups(bots, trios, repeats)))
+    groups: Groups = pickle.loads(path.read_bytes())
+    return groups

@@ -9,7 +9,7 @@ from arena import __version__
 
 _COMMANDS = (
     *("init", "run", "standings", "report", "faults", "matches", "replay", "export", "verify", "doctor"),
-    *("serve", "accounts"),
+    *("collusion", "serve", "accounts"),
     *("import_", "students", "grade", "feedback"),
     *("new", "check", "compare", "versions", "review", "tune", "submit", "play"),
 )

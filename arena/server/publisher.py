@@ -9,6 +9,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from arena.collusion.conduct import Conduct, Watch
+from arena.collusion.suspects import judge_pairs
+from arena.collusion.wording import headline, sentence
 from arena.config.contest import Contest
 from arena.report.contents import Contents
 from arena.report.folder import bot_page
@@ -39,6 +42,12 @@ class Document(NamedTuple):
     def of(cls, media_type: str, text: str) -> "Document":
         body = text.encode()
         return cls(media_type, body, gzip.compress(body, 3), f'W/"{hashlib.sha256(body).hexdigest()[:24]}"')
+
+
+class Flag(NamedTuple):
+    headline: str
+    grounds: str
+    rounds: list[Watch]
 
 
 class Snapshot(NamedTuple):
@@ -109,8 +118,10 @@ class Publisher:
         ]
         return Document.of(JSON, json.dumps({"history": samples}))
 
-    def collusion(self) -> list[dict[str, object]]:
-        return []
+    def collusion(self) -> list[Flag]:
+        with open_run(self._folder) as run:
+            pairs = judge_pairs(self._contents.results, Conduct(run.group))
+        return [Flag(headline(pair), sentence(pair), pair.rounds) for pair in pairs if pair.flagged]
 
     def matches(self, bot: str | None, fault: str, order: Order, count: int) -> Document:
         with open_run(self._folder) as run:

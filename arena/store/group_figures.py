@@ -53,8 +53,12 @@ def cache_figures(database: sqlite3.Connection, groups: Iterable[Group]) -> None
     rows = _worked_out(lambda sql, **values: database.execute(sql, values), groups)
     database.executemany(
         "INSERT OR REPLACE INTO group_figures VALUES (?, ?, ?)",
-        [(*group, _VERSION + luck.tobytes()) for group, luck in rows],
+        [(*group, luck_blob(luck)) for group, luck in rows],
     )
+
+
+def luck_blob(luck: NDArray[np.float32]) -> bytes:
+    return _VERSION + luck.tobytes()
 
 
 def uncached(database: sqlite3.Connection) -> list[Group]:
