@@ -1,4 +1,4 @@
-"""The author's tools: `python -m benchmarks.author [compare] [tune] [idle] [trained]`."""
+"""The author's tools: `python -m benchmarks.author [compare] [tune] [idle] [level] [trained]`."""
 
 import json
 import resource
@@ -10,8 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from arena.sdk import Bot, Card, Rules, View
 from arena.shipped import PACKAGE, SAMPLE_BOTS
-from arena.testing import compare
+from arena.testing import compare, with_params
 
 _CONSTANTS = {
     "rank, SMALL_TRUMP_WORTH)": 'rank, view.params.get("small_trump", 0.3))',
@@ -72,6 +73,20 @@ def idle_param() -> None:
     print(f"idle: a gain in {gains} of {_IDLE_RUNS} runs")
 
 
+class _Dice(Bot):
+    def play(self, view: View) -> Card:
+        return view.legal[view.seed // int(view.params.get("divisor", 1)) % len(view.legal)]
+
+
+def level() -> None:
+    """The interval that `tune` reports, between equals and on far more seeds than whole runs can afford."""
+    other, rules = with_params(_Dice, divisor=1009), Rules(max_rounds=2)
+    results = (
+        compare(other, _Dice, field="lowest", rounds=120, seed=seed, rules=rules) for seed in range(1000)
+    )
+    print(f"level: a gain in {sum(each.verdict == 'better' for each in results)} of 1,000 comparisons")
+
+
 def trained() -> None:
     network = runpy.run_path(str(PACKAGE.parent / "examples" / "ppo" / "bot.py"))["Network"]
     for rival in "random", "greedy", "counter":
@@ -80,6 +95,12 @@ def trained() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"compare": in_process, "tune": three_constants, "idle": idle_param, "trained": trained}
+    parts = {
+        "compare": in_process,
+        "tune": three_constants,
+        "idle": idle_param,
+        "level": level,
+        "trained": trained,
+    }
     for name in sys.argv[1:] or parts:
         parts[name]()

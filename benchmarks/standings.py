@@ -15,13 +15,16 @@ from contextlib import closing
 from itertools import combinations
 from math import ceil, comb
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from tabulate import tabulate
 
 from arena.model.entry import Entry
 from arena.model.settings import Settings
 from arena.store.database import FILE_NAME, create_database
+from arena.store.group_figures import luck_blob
 from arena.store.writer import open_writer
 
 FILL = """
@@ -35,23 +38,22 @@ INSERT INTO matches SELECT
     0, 0, 0, 1 << winner, 0, 1
 FROM outcomes
 """
+NO_LUCK = "INSERT INTO group_figures SELECT trio, repeat, ? FROM matches WHERE seating = 0"
 
 
 def build(folder: Path, bots: int, matches: int) -> int:
-    """Store a round robin of at least `matches` matches, and say how many it has."""
+    """Store at least `matches` matches, and say how many. A large field plays a sample of its trios."""
     names = [f"bot{number:03}" for number in range(bots)]
-    trios = comb(bots, 3)
-    settings = Settings("Benchmark", repeats=ceil(matches / trios / 6))
+    trios = Random(0).sample(list(combinations(names, 3)), min(comb(bots, 3), ceil(matches / 6)))
+    settings = Settings("Benchmark", repeats=ceil(matches / len(trios) / 6), rank_by="rating")
     create_database(folder, settings, bytes(16), seeded=False)
     with open_writer(folder, sandboxed=True) as writer:
-        writer.set_schedule(
-            settings,
-            [Entry(name, name, "ok") for name in names],
-            dict.fromkeys(combinations(names, 3), settings.repeats),
-        )
+        entries = [Entry(name, name, "ok") for name in names]
+        writer.set_schedule(settings, entries, dict.fromkeys(trios, settings.repeats))
     with closing(sqlite3.connect(folder / FILE_NAME)) as database, database:
-        database.execute(FILL, {"trios": trios, "each": settings.repeats * 6})
-    return trios * settings.repeats * 6
+        database.execute(FILL, {"trios": len(trios), "each": settings.repeats * 6})
+        database.execute(NO_LUCK, [luck_blob(np.zeros(3, np.float32))])
+    return len(trios) * settings.repeats * 6
 
 
 def plain_read(folder: Path) -> float:
@@ -74,7 +76,7 @@ def main() -> None:
     parser.add_argument("--matches", type=int, default=1_000_000)
     wanted = parser.parse_args().matches
     rows = []
-    for bots in (4, 30, 101):
+    for bots in (4, 30, 200):
         with TemporaryDirectory() as scratch:
             folder = Path(scratch)
             matches = build(folder, bots, wanted)
