@@ -3,6 +3,7 @@
 A command imports what it needs when it runs, so that `arena --help` answers at once.
 """
 
+import os
 import signal
 import sys
 
@@ -14,6 +15,8 @@ from arena.text import printable_lines
 def main() -> None:
     """Run a command, and turn each way that it can fail into a message and an exit status."""
     guard_streams()
+    # Our matrices are small, and idle BLAS threads would spin on the bots' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from arena.cli.app import app

@@ -173,7 +173,7 @@ class BotClient:
         if path := process.wait_until_listening():
             channel = Channel(path)
             self._resources.callback(channel.close)
-            process.on_breach = channel.close
+            process.on_breach = channel.interrupt
             self._running = process, channel
             reply = self._call(process, channel, channel.hello, self._hello)
         else:

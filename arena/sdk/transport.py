@@ -1,34 +1,45 @@
 """The server's side of unary gRPC over HTTP/2 (RFC 9113), on one thread.
 
 grpcio's server hands each call between threads, all of which must be stopped and woken with the bot,
-and that about doubles the cost of a call. The only peer is the referee, which is trusted and uses grpcio.
+and that about doubles the cost of a call. The only peer is the referee, which is trusted.
 """
 
 import selectors
 import socket
-import struct
 from collections.abc import Callable, Mapping
 from typing import NoReturn, TypeAlias
 
 from hpack import Decoder, Encoder, NeverIndexedHeaderTuple
 
+from arena.protocol.frames import (
+    ACK,
+    CONTINUATION,
+    DATA,
+    END_HEADERS,
+    END_STREAM,
+    GREETING,
+    HEAD,
+    HEADERS,
+    INITIAL_WINDOW_SIZE,
+    MESSAGE_HEAD,
+    PADDED,
+    PING,
+    PREFACE,
+    PRIORITY,
+    RESET,
+    SDK_MARK,
+    SETTING,
+    SETTINGS,
+    WINDOW_UPDATE,
+    Window,
+    frame,
+    message,
+)
+
 Methods: TypeAlias = Mapping[str, Callable[[bytes], bytes]]
 """By path, such as `/package.Service/Method`: from the request's bytes to the reply's."""
 
-_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
-_HEAD = struct.Struct(">IBI")  # a frame's length and type, its flags, and its stream
-_SETTING = struct.Struct(">HI")
-_DATA, _HEADERS, _RESET, _SETTINGS, _PING, _WINDOW_UPDATE, _CONTINUATION = 0, 1, 3, 4, 6, 8, 9
-_END_STREAM = _ACK = 1
-_END_HEADERS, _PADDED, _PRIORITY = 4, 8, 32
-_INITIAL_WINDOW_SIZE, _MAX_FRAME_SIZE = 4, 5
 _FIRST_WINDOW, _LARGEST_FRAME = 65535, 16384  # what every peer accepts
-_OUR_WINDOW, _OUR_FRAME = 1 << 24, 1 << 20  # the window is also the largest request; a full batch is 400 KB
-_MESSAGE_HEAD = 5  # gRPC's: whether it is compressed, and its length
-
-
-def _frame(kind: int, flags: int, stream: int, payload: bytes = b"") -> bytes:
-    return _HEAD.pack(len(payload) << 8 | kind, flags, stream) + payload
 
 
 def _headers(*pairs: tuple[str, str]) -> bytes:
@@ -36,7 +47,7 @@ def _headers(*pairs: tuple[str, str]) -> bytes:
     return Encoder().encode([NeverIndexedHeaderTuple(*pair) for pair in pairs], huffman=False)
 
 
-_RESPONSE = _headers((":status", "200"), ("content-type", "application/grpc"))
+_RESPONSE = _headers((":status", "200"), ("content-type", "application/grpc"), SDK_MARK)
 _OK, _UNIMPLEMENTED = (_headers(("grpc-status", code)) for code in ("0", "12"))
 
 
@@ -60,7 +71,7 @@ class _Connection:
         self._is_greeted = False
         self._calls: dict[int, _Call] = {}
         self._window = self._call_window = _FIRST_WINDOW
-        self._received = 0
+        self._own_window = Window()
         self._decoder = Decoder()
         self._block = b""
         self._repeated = (b"", "")
@@ -68,17 +79,18 @@ class _Connection:
 
     def receive(self, data: bytes) -> bytes:
         data, at = self._unread + data, 0
-        if not self._is_greeted and len(data) >= len(_PREFACE):
-            if not data.startswith(_PREFACE):
+        if not self._is_greeted and len(data) >= len(PREFACE):
+            if not data.startswith(PREFACE):
                 raise ConnectionError("the peer does not speak HTTP/2")
-            self._greet()
-            at = len(_PREFACE)
-        while self._is_greeted and len(data) - at >= _HEAD.size:
-            head, flags, stream = _HEAD.unpack_from(data, at)
-            end = at + _HEAD.size + (head >> 8)
+            self._is_greeted = True
+            self._out.append(GREETING)
+            at = len(PREFACE)
+        while self._is_greeted and len(data) - at >= HEAD.size:
+            head, flags, stream = HEAD.unpack_from(data, at)
+            end = at + HEAD.size + (head >> 8)
             if end > len(data):
                 break
-            self._take(head & 255, flags, stream, data[at + _HEAD.size : end])
+            self._take(head & 255, flags, stream, data[at + HEAD.size : end])
             at = end
         self._unread = data[at:]
         for stream, call in list(self._calls.items()):
@@ -87,50 +99,42 @@ class _Connection:
         out, self._out = b"".join(self._out), []
         return out
 
-    def _greet(self) -> None:
-        self._is_greeted = True
-        ours = _SETTING.pack(_INITIAL_WINDOW_SIZE, _OUR_WINDOW) + _SETTING.pack(_MAX_FRAME_SIZE, _OUR_FRAME)
-        self._out += _frame(_SETTINGS, 0, 0, ours), _frame(_WINDOW_UPDATE, 0, 0, _OUR_WINDOW.to_bytes(4))
-
     def _take(self, kind: int, flags: int, stream: int, payload: bytes) -> None:
-        if kind in (_DATA, _HEADERS, _CONTINUATION):
+        if kind in (DATA, HEADERS, CONTINUATION):
             self._take_part_of_call(kind, flags, stream, payload)
-        elif kind == _WINDOW_UPDATE:
+        elif kind == WINDOW_UPDATE:
             if not stream:
                 self._window += int.from_bytes(payload)
             elif call := self._calls.get(stream):
                 call.window += int.from_bytes(payload)
-        elif kind == _SETTINGS and not flags & _ACK:
-            window = dict(_SETTING.iter_unpack(payload)).get(_INITIAL_WINDOW_SIZE, self._call_window)
+        elif kind == SETTINGS and not flags & ACK:
+            window = dict(SETTING.iter_unpack(payload)).get(INITIAL_WINDOW_SIZE, self._call_window)
             for call in self._calls.values():
                 call.window += window - self._call_window
             self._call_window = window
-            self._out.append(_frame(_SETTINGS, _ACK, 0))
-        elif kind == _PING and not flags & _ACK:
-            self._out.append(_frame(_PING, _ACK, 0, payload))
-        elif kind == _RESET:
+            self._out.append(frame(SETTINGS, ACK, 0))
+        elif kind == PING and not flags & ACK:
+            self._out.append(frame(PING, ACK, 0, payload))
+        elif kind == RESET:
             self._calls.pop(stream, None)
 
     def _take_part_of_call(self, kind: int, flags: int, stream: int, payload: bytes) -> None:
-        if kind == _DATA:
-            self._received += len(payload)
-            if self._received > _OUR_WINDOW // 2:
-                self._out.append(_frame(_WINDOW_UPDATE, 0, 0, self._received.to_bytes(4)))
-                self._received = 0
-        if flags & _PADDED:
+        if kind == DATA:
+            self._out.append(self._own_window.update(len(payload)))
+        if flags & PADDED:
             payload = payload[1 : len(payload) - payload[0]]
-        if kind == _HEADERS:
+        if kind == HEADERS:
             self._calls[stream] = _Call(self._call_window)
-            payload = payload[5:] if flags & _PRIORITY else payload
+            payload = payload[5:] if flags & PRIORITY else payload
         if not (call := self._calls.get(stream)):
             return
-        if kind == _DATA:
+        if kind == DATA:
             call.request += payload
         else:
             self._block += payload
-            if flags & _END_HEADERS:
+            if flags & END_HEADERS:
                 call.path, self._block = self._path_in(self._block), b""
-        call.is_asked |= bool(flags & _END_STREAM)
+        call.is_asked |= bool(flags & END_STREAM)
         if call.is_asked and not self._block:
             self._answer(stream, call)
 
@@ -145,22 +149,22 @@ class _Connection:
     def _answer(self, stream: int, call: _Call) -> None:
         method = self._methods.get(call.path)
         if method is None or call.request[:1] != b"\0":
-            self._out.append(_frame(_HEADERS, _END_HEADERS | _END_STREAM, stream, _RESPONSE + _UNIMPLEMENTED))
+            self._out.append(frame(HEADERS, END_HEADERS | END_STREAM, stream, _RESPONSE + _UNIMPLEMENTED))
             del self._calls[stream]
         else:
-            reply = method(bytes(call.request[_MESSAGE_HEAD:]))
-            self._out.append(_frame(_HEADERS, _END_HEADERS, stream, _RESPONSE))
-            call.unsent = len(reply).to_bytes(_MESSAGE_HEAD) + reply
+            reply = method(bytes(call.request[MESSAGE_HEAD:]))
+            self._out.append(frame(HEADERS, END_HEADERS, stream, _RESPONSE))
+            call.unsent = message(reply)
 
     def _send(self, stream: int, call: _Call) -> None:
         """As much of the reply as the peer has room for."""
         while (size := min(len(call.unsent), call.window, self._window, _LARGEST_FRAME)) > 0:
-            self._out.append(_frame(_DATA, 0, stream, call.unsent[:size]))
+            self._out.append(frame(DATA, 0, stream, call.unsent[:size]))
             call.unsent = call.unsent[size:]
             call.window -= size
             self._window -= size
         if not call.unsent:
-            self._out.append(_frame(_HEADERS, _END_HEADERS | _END_STREAM, stream, _OK))
+            self._out.append(frame(HEADERS, END_HEADERS | END_STREAM, stream, _OK))
             del self._calls[stream]
 
 

@@ -130,7 +130,6 @@ def _child(module: str, function: str, *arguments: Any) -> None:
     signal.pthread_sigmask(
         signal.SIG_BLOCK, [signal.SIGINT, signal.SIGTERM]
     )  # they are the parent's to act on
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     Thread(target=end_with_parent, daemon=True).start()
     getattr(import_module(f"arena.server.{module}"), function)(*arguments)
 

@@ -7,7 +7,7 @@ from statistics import median
 
 from arena.model.group import Trio
 
-_CHOICES = 48
+_CHOICES = 96
 _HUB = 4
 """A bot with so many times the usual number of trios, such as a baseline, is in every circle."""
 

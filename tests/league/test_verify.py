@@ -74,7 +74,7 @@ def test_a_forged_match_is_named(tmp_path, words):
         ("UPDATE rounds SET packed = x'0102'", 1, "is damaged"),
         ("UPDATE rounds SET faults = '[[1]]'", 1, "is damaged"),
         ("DROP TABLE entries", 1, "is damaged"),
-        ("PRAGMA user_version = 2", 2, "written by a newer arena"),
+        ("PRAGMA user_version = 99", 2, "written by a newer arena"),
     ],
 )
 def test_a_changed_database_gets_a_clear_message(tmp_path, statement, status, words):

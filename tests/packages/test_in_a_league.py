@@ -108,8 +108,9 @@ def test_an_upload_gets_its_packages_and_no_others_or_waits_for_the_index(tmp_pa
         assert "PermissionError" in served.submit(token, *upload("deck", f"open({str(rivals)!r})"))["verdict"]
         index.status = 503
         number = served.upload(token, *upload("deck\nodds"))
-        eventually(lambda: "An upload must wait" in served.log.read_text())
-        assert not served.client(token).get(f"{SUBMISSIONS}/{number}").json()["verdict"]
+        client, address = served.client(token), f"{SUBMISSIONS}/{number}"
+        assert "index" in eventually(lambda: client.get(address).json()["verdict"])
+        assert client.get(address).json()["state"] in ("queued", "trying")
 
 
 def test_check_says_how_to_turn_it_on_and_then_installs(tmp_path, index):
