@@ -7,10 +7,14 @@ from tabulate import tabulate
 from arena.standings.markup import comma_separated
 from arena.text import printable
 
+_REASON_WIDTH = 60
+
 
 def as_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     cells = [[printable(_worded(cell)) for cell in row] for row in rows]
-    return str(tabulate(cells, [printable(each).capitalize() for each in headings], disable_numparse=True))
+    titles = [printable(each).capitalize() for each in headings]
+    widths = [_REASON_WIDTH if each == "reason" else None for each in headings] if cells else None
+    return str(tabulate(cells, titles, disable_numparse=True, maxcolwidths=widths))
 
 
 def as_csv(rows: Sequence[Sequence[object]]) -> str:

@@ -130,6 +130,15 @@ def test_a_bot_that_has_not_played_yet_gets_no_grade_and_changes_no_others(copy)
     assert "Identical submissions: 101, 103." in arena("grade", copy / "runs/league").stderr
 
 
+def test_a_bot_whose_runtime_the_host_lacks_gets_no_grade_yet(copy):
+    files = {"lowly_103_9_bot.yaml": "command: no-such-runtime bot.lua", "lowly_103_10_bot.lua": "-- mine"}
+    arena("import", write_zip(copy / "next.zip", files), "--to", copy / "league.yaml")
+    arena("run", "league.yaml", cwd=copy)
+    row = grades(copy)["103"]
+    assert (row["status"], row["points"]) == ("pending", None)
+    assert "no-such-runtime" in row["reason"]
+
+
 def test_nothing_public_holds_a_name(copy):
     run = copy / "runs/league"
     arena("report", run, "--out", copy / "site")

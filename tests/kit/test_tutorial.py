@@ -1,4 +1,4 @@
-"""Runs docs/author.md as a reader would.
+"""Runs docs/author.md and docs/host.md as a reader would.
 
 A block marked `file=PATH` is saved. Each line of an `sh` block is run, and must fail if the block is marked
 `fails`. A `text` block is an extract of what the block before it printed.
@@ -40,3 +40,13 @@ def test_the_tutorial_leads_to_a_place_in_the_standings(tmp_path):
     (mine,) = [row for row in standings if row["bot"] == "mybot"]
     assert (mine["status"], mine["matches"], mine["faults"]) == ("ok", 30, 0)
     run("python -m pytest -q mybot", tmp_path, 0)
+
+
+def test_the_hosts_page_leads_to_a_published_site(tmp_path):
+    for language, _, text in _BLOCK.findall((ROOT / "docs" / "host.md").read_text()):
+        for line in text.splitlines() * (language == "sh"):
+            run(line, tmp_path, 0)
+            if line.startswith("arena init"):
+                league = tmp_path / "contest" / "league.yaml"
+                league.write_text(league.read_text().replace("max_rounds: 500", "max_rounds: 1"))
+    assert "counter" in (tmp_path / "site" / "index.html").read_text()
