@@ -1,12 +1,15 @@
 """Larger, slower and busier leagues: `python -m benchmarks.scale [NAME ...]`."""
 
 import argparse
+import json
 import os
 import resource
 import signal
 import subprocess
+import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +19,7 @@ from arena.limits import size
 from arena.store.database import FILE_NAME
 from arena.store.run import open_run
 from arena.workers.local import usable_cores
+from benchmarks.baseline import call_seconds
 from benchmarks.leagues import family_of, instant, measure, resident, run_command
 
 _THINKING = 0.005
@@ -56,7 +60,7 @@ def growth(folder: Path) -> None:
 def slow(folder: Path) -> None:
     """One trio of bots that take 5 ms a decision."""
     (folder / "slow.py").write_text(_SLOW_BOT)
-    for workers, repeats in ((1, 2), (2, 5), (2, 20)):
+    for workers, repeats in ((2, 5), (2, 20)):
         run = measure(
             folder / str(repeats), dict.fromkeys("abc", str(folder / "slow.py")), workers, repeats=repeats
         )
@@ -69,9 +73,11 @@ def slow(folder: Path) -> None:
 
 def thirty(folder: Path) -> None:
     """A full round robin of thirty instant bots, on two workers."""
+    before = call_seconds(folder)
     run = measure(folder / "thirty", instant(30), 2, watch_memory=True, repeats=1)
-    starting = run.usage.start_seconds / (2 * run.seconds)
+    call, starting = (before + call_seconds(folder)) / 2, run.usage.start_seconds / (2 * run.seconds)
     print(f"{run.matches:,} matches in {run.seconds:.0f} s, {starting:.0%} starting bots; {size(run.memory)}")
+    print(f"{call * run.cards / run.seconds:.0f} cards in a baseline call of {call * 1e6:.0f} µs")
 
 
 def crowd(folder: Path) -> None:
@@ -107,27 +113,42 @@ def clock(folder: Path) -> None:
 
 def coordinator(folder: Path) -> None:
     """The CPU time that `arena run --cluster` and the scheduler spend, with two workers on loopback."""
-    from distributed import LocalCluster
-
-    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(folder)}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:  # type: ignore[no-untyped-call]
-        command = [*run_command(folder / "cluster", instant(3), 0, repeats=1500)[:-1], "--cluster"]
-        with subprocess.Popen(
-            [*command, cluster.scheduler_address],
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            text=True,
-        ) as it:
+    known = folder / "scheduler.json"
+    with _dask(folder, "scheduler", "--port=0", "--no-dashboard", f"--scheduler-file={known}") as scheduler:
+        time.sleep(10)
+        empty = -_cpu(scheduler)
+        time.sleep(10)
+        empty = (empty + _cpu(scheduler)) / 10
+        address = json.loads(known.read_text())["address"]
+        command = [*run_command(folder / "cluster", instant(3), 0, repeats=1500)[:-1], "--cluster", address]
+        with (
+            _dask(folder, "worker", address, "--nworkers=2", "--nthreads=1", "--no-dashboard"),
+            subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as it,
+        ):
             assert it.stderr and any(line.startswith("Playing") for line in it.stderr)
-            processes = psutil.Process(it.pid), psutil.Process()  # the scheduler runs in this one
-            before = [sum(each.cpu_times()[:2]) for each in processes]
-            began = time.perf_counter()
+            processes = psutil.Process(it.pid), scheduler
+            before, began = list(map(_cpu, processes)), time.perf_counter()
             os.waitid(os.P_PID, it.pid, os.WEXITED | os.WNOWAIT)
             seconds = time.perf_counter() - began
-            used = [sum(each.cpu_times()[:2]) - then for each, then in zip(processes, before, strict=True)]
+            own, dasks = (_cpu(each) - then for each, then in zip(processes, before, strict=True))
     print(f"A worker plays {9000 / 2 / seconds:.0f} matches a second")
-    for name, cpu in zip(("arena run", "The scheduler"), used, strict=True):
+    for name, cpu in (("arena run", own), ("The scheduler", dasks)):
         print(f"{name}: {cpu / 9000 * 1e6:.0f} µs a match, so a core feeds {2 * seconds / cpu:.0f} workers")
+    print(f"The scheduler took {dasks / seconds:.1%} of a core, and {empty:.1%} with no worker and no task")
+
+
+@contextmanager
+def _dask(folder: Path, *words: str) -> Iterator[psutil.Process]:
+    command = [sys.executable, "-m", "dask", *words, "--host=127.0.0.1"]
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield psutil.Process(process.pid)
+        finally:
+            process.terminate()
+
+
+def _cpu(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
 
 
 def main() -> None:

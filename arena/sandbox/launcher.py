@@ -71,6 +71,12 @@ def _give_way_on_memory() -> None:
         return
 
 
+def _give_way_on_waking() -> None:
+    """A bot that is thawed or frozen would take the core from the referee, only to hand it straight back."""
+    if os.sched_getscheduler(0) == os.SCHED_OTHER:
+        _libc.sched_setscheduler(0, os.SCHED_BATCH, _words(4, 0))  # its share of a core stays the same
+
+
 def _restrict_files(abi: int, readable: list[str], writable: list[str], is_build: bool) -> None:
     known = (1 << (16 if abi >= 5 else 15 if abi >= 3 else 12 + abi)) - 1
     tcp, scopes = (3 if abi >= 4 else 0), (3 if abi >= 6 else 0)
@@ -122,6 +128,7 @@ def main() -> None:
     plan = marshal.loads(b"".join(iter(lambda: control.recv(1 << 16), b"")))
     try:
         _give_way_on_memory()
+        _give_way_on_waking()
         _drop_privileges(plan["parent"])
         os.chdir(plan["folder"])
         _restrict_files(plan["abi"], plan["readable"], plan["writable"], plan["is_build"])
