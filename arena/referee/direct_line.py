@@ -26,7 +26,7 @@ from arena.protocol.frames import (
     message,
 )
 
-_REQUEST = {
+_REQUEST: dict[bytes | str, bytes | str] = {
     ":method": "POST",
     ":scheme": "http",
     ":path": f"/{SERVICE}/Decide",

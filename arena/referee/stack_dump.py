@@ -8,7 +8,9 @@ from pathlib import Path
 
 _START = "Fatal Python error: Aborted\n"
 _FRAME = re.compile(r'^  File "(.*)", line (\d{1,7}) in (.*)$', re.MULTILINE)
-_SERVING = re.compile(r"/arena/sdk/(server|transport)\.py$|^<frozen (importlib|runpy)")
+_SERVING = re.compile(
+    r"/arena/(sdk/server|sdk/transport|sandbox/fork_server_main)\.py$|^<string>$|^<frozen (importlib|runpy)"
+)
 _ESCAPE = re.compile(r"\\x[0-9a-f]{2}|\\u[0-9a-f]{4}")
 _MOST_THREADS, _MOST_FRAMES, _LONGEST_SOURCE = 3, 12, 1 << 20
 

@@ -13,17 +13,17 @@ import sys
 import time
 from contextlib import suppress
 
-from arena.limits import MB, size
+from arena.limits import size
 from arena.sandbox import attributes, gate, grants, launcher, procfs, waits
 from arena.sandbox.clock import Doing
-from arena.sandbox.process_group import NO_CORE, Launch, ProcessGroup, cannot_run
+from arena.sandbox.fork_server import ForkServer
+from arena.sandbox.process_group import NO_CORE, STACK, Launch, ProcessGroup, cannot_run
 from arena.sandbox.scratch import is_overfull
 from arena.sandbox.seccomp import number_of
 from arena.sandbox.shortage import SHORTAGES
 from arena.sandbox.support import NoSandbox
 from arena.sandbox.syscalls import bot_filter
 
-_STACK = 8 * MB
 _HALF_THE_MACHINE = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
 
 # Filling memory or a disk takes CPU time, so a bot is inspected in step with what it uses.
@@ -33,26 +33,33 @@ _DELETED_FILES_PERIOD = 0.25  # finding those takes a millisecond
 _libc = ctypes.CDLL(None)
 
 
+def _launcher(control: int, output: int) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-I", "-S", launcher.__file__, str(control)],
+        env={},
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=output,
+        pass_fds=[control],
+        start_new_session=True,
+    )
+
+
 class ConfinedGroup(ProcessGroup):
     is_frozen_between_turns = True
 
-    def __init__(self, launch: Launch, abi: int) -> None:
+    def __init__(self, launch: Launch, abi: int, forks: ForkServer) -> None:
         self._launch = launch
         self._abi = abi
         self._kills_for_memory = procfs.kills_for_memory()
         self._control, theirs = socket.socketpair()
         with theirs:
-            super().__init__(
-                subprocess.Popen(
-                    [sys.executable, "-I", "-S", launcher.__file__, str(theirs.fileno())],
-                    env={},
-                    stdin=subprocess.DEVNULL,
-                    stdout=launch.output,
-                    stderr=launch.output,
-                    pass_fds=[theirs.fileno()],
-                    start_new_session=True,
-                )
-            )
+            if forks.suits(launch):
+                super().__init__(forks.fork(theirs.fileno(), launch.output))
+                self._parent = forks.pid
+            else:
+                super().__init__(_launcher(theirs.fileno(), launch.output))
+                self._parent = os.getpid()
         self._members = [self.leader.pid]
         self._clocks: dict[int, float] = {}
         self._most_members = 1
@@ -83,7 +90,7 @@ class ConfinedGroup(ProcessGroup):
         launch, limits, profile = self._launch, self._launch.limits, self._launch.profile
         one_process = limits.processes == 1
         return {
-            "parent": os.getpid(),
+            "parent": self._parent,
             "command": list(launch.command),
             "folder": str(launch.folder),
             "environment": dict(launch.environment),
@@ -96,8 +103,8 @@ class ConfinedGroup(ProcessGroup):
             "ungated": bot_filter(one_process=one_process, is_build=profile.is_build, gated=False),
             "rlimits": [
                 # This counts what is only reserved. It is for when the watchdog is suspended.
-                (resource.RLIMIT_DATA, limits.memory + profile.threads * _STACK + _HALF_THE_MACHINE),
-                (resource.RLIMIT_STACK, _STACK),
+                (resource.RLIMIT_DATA, limits.memory + profile.threads * STACK + _HALF_THE_MACHINE),
+                (resource.RLIMIT_STACK, STACK),
                 (resource.RLIMIT_NOFILE, profile.open_files),
                 (resource.RLIMIT_FSIZE, profile.scratch_bytes),
                 (resource.RLIMIT_CORE, NO_CORE),
@@ -206,7 +213,8 @@ class ConfinedGroup(ProcessGroup):
             self._pinned = None
 
     def close(self) -> None:
-        super().close()
-        self._unpin()
+        self.signal(signal.SIGKILL)
         with suppress(OSError):
-            self._control.close()
+            self._control.close()  # which ends a fork that has no group of its own yet
+        self.leader.wait()
+        self._unpin()

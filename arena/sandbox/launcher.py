@@ -13,6 +13,10 @@ import os
 import resource
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 PID_PLACEHOLDER = 0x3FA4E7A1
 """Stands for the bot's own process id in a seccomp filter, which is built before that is known."""
 LISTENER, CONFINED, CANNOT_RUN, CANNOT_CONFINE = b"L", b"K", b"R", b"C"
@@ -122,10 +126,9 @@ def _lower(limit: int, value: int) -> None:
     resource.setrlimit(limit, (value, hard if limit == resource.RLIMIT_STACK else value))
 
 
-def main() -> None:
-    control = _socket.socket(fileno=int(sys.argv[1]))
-    os.set_inheritable(control.fileno(), False)
-    plan = marshal.loads(b"".join(iter(lambda: control.recv(1 << 16), b"")))
+def confine(control: _socket.socket) -> "dict[str, Any]":
+    """By the plan that `control` brings, which is returned."""
+    plan: dict[str, Any] = marshal.loads(b"".join(iter(lambda: control.recv(1 << 16), b"")))
     try:
         _give_way_on_memory()
         _give_way_on_waking()
@@ -139,6 +142,13 @@ def main() -> None:
         control.send(CANNOT_CONFINE + b"%d" % (error.errno or 0))
         sys.exit(1)
     control.send(CONFINED)
+    return plan
+
+
+def main() -> None:
+    control = _socket.socket(fileno=int(sys.argv[1]))
+    os.set_inheritable(control.fileno(), False)
+    plan = confine(control)
     try:
         _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)  # Python ignores it, and that is inherited
         os.execve(plan["command"][0], plan["command"], plan["environment"])

@@ -10,14 +10,16 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
-from arena.limits import Limits
+from arena.limits import MB, Limits
 from arena.sandbox.clock import Doing
 from arena.sandbox.profiles import Profile
 from arena.sandbox.shortage import SHORTAGES
 
 NO_CORE = 1
 """As a limit on core dumps. Unlike 0, it also keeps them from a crash reporter."""
+STACK = 8 * MB
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,16 @@ def cannot_run(number: int) -> Exception:
     return OSError(number, os.strerror(number)) if is_hosts else CannotRun(number)
 
 
+class Leader(Protocol):
+    """A bot's first process, as `subprocess.Popen` shows one."""
+
+    pid: int
+
+    def poll(self) -> int | None: ...
+
+    def wait(self, timeout: float | None = None) -> int: ...
+
+
 class ProcessGroup:
     """The process group that a bot leads. `ConfinedGroup` fills in what this leaves empty."""
 
@@ -61,7 +73,7 @@ class ProcessGroup:
     refused_a_process = False
     peak_memory = 0
 
-    def __init__(self, leader: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, leader: Leader) -> None:
         self.leader = leader
 
     def release(self) -> None:

@@ -6,8 +6,9 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from arena.limits import Limits
 from arena.sandbox import grants, janitor, shortage
@@ -20,8 +21,12 @@ from arena.sandbox.support import landlock_abi
 from arena.sandbox.watchdog import Watchdog
 from arena.shipped import PACKAGE
 
+if TYPE_CHECKING:
+    from arena.sandbox.fork_server import ForkServer
+
 _LONGEST_TEMPORARY_PATH = 60  # bytes: a socket's whole path must fit in about a hundred
 _DESCRIPTORS_TO_START = 24  # gRPC ends the whole process if it can't have those that it needs
+_SDK = "arena.sdk"
 _THREAD_POOLS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -45,7 +50,8 @@ def supervise(*, sandboxed: bool) -> Iterator["Supervisor"]:
         assert cleaner.stdin
         watchdog = Watchdog()
         try:
-            yield Supervisor(abi, Path(root), cleaner.stdin.fileno(), watchdog)
+            with closing(Supervisor(abi, Path(root), cleaner.stdin.fileno(), watchdog)) as supervisor:
+                yield supervisor
         finally:
             watchdog.stop()
 
@@ -67,6 +73,11 @@ class Supervisor:
         self._library.mkdir()
         (self._library / PACKAGE.name).symlink_to(PACKAGE)
         self._path = os.pathsep.join([*_python_shims(self._library / "bin"), grants.search_path()])
+        self._forks: ForkServer | None = None
+
+    def close(self) -> None:
+        if self._forks:
+            self._forks.close()
 
     @contextmanager
     def run(
@@ -126,8 +137,13 @@ class Supervisor:
         if self._abi is None:
             return OpenGroup(launch)
         from arena.sandbox.confined import ConfinedGroup
+        from arena.sandbox.fork_server import ForkServer
 
-        return ConfinedGroup(launch, self._abi)
+        if not self._forks:
+            self._forks = ForkServer(
+                _SDK, self._library, self._environment(str(self.root / "none"), Limits())
+            )
+        return ConfinedGroup(launch, self._abi, self._forks)
 
     def _environment(self, scratch: str, limits: Limits) -> dict[str, str]:
         python_path = [self._library, *grants.extra_python_path()]
