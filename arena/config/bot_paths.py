@@ -23,6 +23,10 @@ def locate(spec: str, base: Path) -> Path:
     samples = sorted(path.stem for path in SAMPLE_BOTS.glob("[!_]*.py"))
     if _SAMPLE.match(spec):
         name = default_name(spec)
+        if not samples:  # a checkout's folder is not granted to bots, since a host may keep others there
+            raise InputError(
+                f"sample:{shown(name)} can't be read from a sandbox. Copy its file into the bot's own folder."
+            )
         if name not in samples:
             mend = suggestion(name, samples)
             raise InputError(f"sample:{shown(name)} is not one of the sample bots. {mend}")

@@ -11,7 +11,7 @@ def run(folder, bots, out, *options, **settings):
     league = write_league(
         folder, bots, schedule="adaptive", repeats=None, rules={"max_rounds": 2}, **settings
     )
-    return arena("run", league, "--out", folder / out, "--no-sandbox", *options)
+    return arena("run", league, "--out", folder / out, *options)
 
 
 def test_a_raised_budget_gives_the_same_matches_and_a_late_entry_plays_only_its_own(tmp_path):

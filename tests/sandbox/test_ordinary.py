@@ -10,6 +10,7 @@ from arena.limits import Limits
 from arena.sandbox.clock import TimeAllowance
 from arena.sandbox.output import Output
 from arena.sandbox.supervisor import supervise
+from arena.shipped import PACKAGE, SAMPLE_BOTS
 from tests.kit.authors import sdk_bot
 from tests.support.bots import ask
 
@@ -67,3 +68,14 @@ def test_a_card_may_be_a_numpy_integer(tmp_path):
         tmp_path / "bot.py", "import numpy\ndef play(self, view): return self.numpy.min(view.legal)"
     )
     assert ask(tmp_path, bot) == (None, "")
+
+
+def test_a_sample_bot_loads_or_the_author_is_told_to_copy_it(tmp_path):
+    """A wheel has the samples inside the package, which bots may read. A checkout does not."""
+    (tmp_path / "mine.py").write_text(
+        "from arena.testing import sample_bot\n"
+        "try: print(sample_bot('greedy').__name__)\n"
+        "except ValueError as error: print(error)"
+    )
+    expected = "Greedy" if SAMPLE_BOTS.is_relative_to(PACKAGE) else "Copy its file into the bot's own folder."
+    assert printed(["python", "mine.py"], tmp_path).endswith(f"{expected}\n")

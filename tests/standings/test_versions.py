@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from arena.shipped import SAMPLE_BOTS
 from tests.support.cli import arena, write_league
 
 FIELD = {"a": "sample:greedy", "b": "sample:lowest"}
@@ -10,7 +11,7 @@ TERMS = {"repeats": 8, "rules": {"max_rounds": 3}}
 
 def enter(folder, sample, others, **settings):
     league = write_league(folder, {**others, "Ann": sample}, **TERMS, **settings)
-    return arena("run", league, "--out", folder / "run", "--no-sandbox").stdout
+    return arena("run", league, "--out", folder / "run").stdout
 
 
 def versions(folder, *options):
@@ -21,9 +22,7 @@ def test_a_real_gain_is_told_from_noise(tmp_path):
     assert "version" not in enter(tmp_path, "sample:lowest", FIELD)
     assert "No bot has an earlier version" in arena("versions", tmp_path / "run").stdout
     assert "against its last, better." in enter(tmp_path, "sample:greedy", FIELD)
-    (tmp_path / "same.py").write_text(
-        "from arena.sdk import serve\nfrom arena.testing import sample_bot\nserve(sample_bot('greedy'))"
-    )
+    (tmp_path / "same.py").write_text((SAMPLE_BOTS / "greedy.py").read_text() + "# tidied\n")
     told = enter(tmp_path, "same.py", FIELD)
     assert "New version of Ann" in told and "within noise" in told and "arena versions" in told
 
