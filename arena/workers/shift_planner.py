@@ -3,7 +3,7 @@
 Groups are taken a block at a time, and a block makes six shifts, one for each seating. So no shift
 holds a group twice, and groups become whole steadily. A long run begins with small blocks, so that there
 are standings early. Shifts shrink towards its end, so that workers finish together, but not so far that
-starting bots would take much of them.
+their overhead would take much of them: starting bots, and the calls that carry the last matches almost alone.
 """
 
 from collections import deque
@@ -24,11 +24,11 @@ from arena.workers.pool import Workers
 
 MOST_BOTS = 32
 ALL_SEATINGS = (1 << len(SEATINGS)) - 1
-_PLAY_FOR_EACH_START = 16  # seconds of play for a second of starting bots
+_PLAY_FOR_OVERHEAD = 16  # seconds of play for a second of overhead
 _SLACK = 1.5  # a shift may be this much over its size, rather than leave a scrap
 _MOST_MATCHES = 6000
 _FIRST_BLOCK_SECONDS = 8.0
-_BLOCK_GROWTH = 3
+_BLOCK_GROWTH = 8
 
 # Estimates are optimistic: a shift that proves too long hands matches back, and a short one is waste.
 _CALL_CPU_SECONDS, _CALL_WALL_SECONDS = 0.0003, 0.005  # the latter on a busy machine
@@ -122,17 +122,18 @@ class Planner:
     ) -> tuple[int, float]:
         """How many of these matches make a shift, and the seconds that it is meant to take.
 
-        `most` bounds its play and its starts together.
+        `most` bounds its play and its overhead together.
         """
         bots: set[str] = set()
         fitting = count = 0
-        cost = starting = seconds = 0.0
+        cost = overhead = seconds = 0.0
+        calling = expected_decisions(self._settings.rules) * _CALL_CPU_SECONDS  # for one bot in one match
         for count, trio in enumerate(trios, 1):
             cost += sum(costs[name] for name in trio)
-            starting += sum(starting_seconds(self._usage[name]) for name in trio if name not in bots)
+            overhead += sum(calling + starting_seconds(self._usage[new]) for new in trio if new not in bots)
             bots.update(trio)
-            seconds = min(max(share, _PLAY_FOR_EACH_START * starting), self._workers.longest_shift)
-            seconds = min(seconds, max(most - starting, starting / 8))
+            seconds = min(max(share, _PLAY_FOR_OVERHEAD * overhead), self._workers.longest_shift)
+            seconds = min(seconds, max(most - overhead, overhead / 12))
             if count == 1 or (cost <= seconds and count <= _MOST_MATCHES):
                 fitting = count
             elif cost > _SLACK * seconds or count > _SLACK * _MOST_MATCHES:

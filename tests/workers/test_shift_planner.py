@@ -18,9 +18,9 @@ from arena.workers.local import LocalWorkers
 from arena.workers.shift_planner import MOST_BOTS, Planner
 
 
-def planner_of(bots, settings, *, workers=2, thinking=0.0, played=()):
+def planner_of(bots, settings, *, workers=2, thinking=0.0, starting=0.15, played=()):
     programs = {f"{n:03}": Program(str(n), Path(), ()) for n in range(bots)}
-    usage = Usage(decisions=1, wall_seconds=thinking, starts=1, start_seconds=0.15)
+    usage = Usage(decisions=1, wall_seconds=thinking, starts=1, start_seconds=starting)
     plan = dict.fromkeys(schedule_trios(list(programs), settings), settings.repeats)
     pool = LocalWorkers(workers, sandboxed=True)
     return Planner(settings, b"secret", programs, dict.fromkeys(programs, usage), plan, dict(played), pool)
@@ -55,6 +55,13 @@ def test_fast_bots_get_few_shifts_and_slow_ones_begin_and_end_on_short_ones():
     assert sizes(0) == [100] * 6
     slow = sizes(0.005)
     assert max(slow) > 10 and max(slow[:6] + slow[-4:]) <= 2
+
+
+def test_thirty_quick_bots_get_one_small_block_and_then_one_large():
+    """A shift takes nearly as many calls for a hundred matches as for thousands."""
+    planner = planner_of(30, Settings("x", 1), starting=0.02)
+    sizes = [len(shift.fixtures) for shift in iter(planner.next_shift, None)]
+    assert sizes == [sizes[0]] * 6 + [4060 - sizes[0]] * 6 and sizes[0] < 100
 
 
 def test_a_large_field_is_played_a_few_bots_at_a_time():
