@@ -133,7 +133,7 @@ class Planner:
             overhead += sum(calling + starting_seconds(self._usage[new]) for new in trio if new not in bots)
             bots.update(trio)
             seconds = min(max(share, _PLAY_FOR_OVERHEAD * overhead), self._workers.longest_shift)
-            seconds = min(seconds, max(most - overhead, overhead / 12))
+            seconds = min(seconds, max(most - overhead, overhead / 8))
             if count == 1 or (cost <= seconds and count <= _MOST_MATCHES):
                 fitting = count
             elif cost > _SLACK * seconds or count > _SLACK * _MOST_MATCHES:

@@ -96,7 +96,7 @@ def test_groups_become_whole_from_the_start_and_evenly(bots, schedule):
     assert all(
         len({frozenset(each.key for each in shift.fixtures) for shift in block}) == 1 for block in blocks
     )
-    assert len(blocks[0][0].fixtures) < 100 < len(blocks[-1][0].fixtures)
+    assert len(blocks[0][0].fixtures) < 150 < len(blocks[-1][0].fixtures)
     counts = Counter(name for block in blocks for each in block[0].fixtures for name in each.trio)
     assert len(counts) == bots
     assert bots > MOST_BOTS or max(counts.values()) < 1.01 * min(counts.values())
