@@ -147,6 +147,14 @@ def test_a_dry_run_counts_and_estimates_but_writes_nothing(tmp_path):
     assert "broken did not start" in done.stderr and not (tmp_path / "run").exists()
 
 
+def test_a_dry_run_of_a_wider_field_foresees_the_disk_that_it_takes(tmp_path):
+    bots, terms = dict.fromkeys("abcdefg", LOWEST), {"repeats": 4, "rules": {"max_rounds": 1}}
+    said = re.search(r"Disk: +about ([\d.]+)KB", run(tmp_path, bots, "--dry-run", **terms).stdout)
+    run(tmp_path, bots, **terms)
+    stored = sum(path.stat().st_size for path in (tmp_path / "run").rglob("*") if path.is_file())
+    assert 0.7 < float(said[1]) * 1024 / stored < 1.3
+
+
 def test_a_balanced_schedule_is_made_among_the_bots_that_qualified(tmp_path):
     bots = dict.fromkeys("abcdefg", LOWEST) | {"broken": bad_bot(tmp_path, "misspelt")}
     run(tmp_path, bots, schedule="balanced", rules={"max_rounds": 1})
