@@ -27,8 +27,8 @@ from arena.store.run import open_run
 from arena.workers.pool import Workers
 from arena.workers.shift_planner import Planner
 
-_EMPTY_BYTES = 230_000
-_ROW_BYTES = 230  # of a stored match, besides its rounds
+_EMPTY_BYTES = 200_000
+_ROW_BYTES = 140  # of a stored match, besides its rounds
 _SHIFTS_AHEAD = 60
 _OWN_SECONDS = 0.7  # for Arena to start, and to work out the standings
 
