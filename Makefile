@@ -10,7 +10,7 @@ league: $(RUN)/.ready
 	$(RUN)/bin/arena run configs/league.yaml $(ARGS)
 
 test: $(DEV)/.ready
-	$(DEV)/bin/pytest -n auto $(ARGS)
+	$(DEV)/bin/pytest -n auto --dist worksteal $(ARGS)
 
 bench: $(RUN)/.ready
 	$(RUN)/bin/python -m benchmarks.speed $(if $(FASTCHESS),--fastchess '$(FASTCHESS)') $(ARGS)

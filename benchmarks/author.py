@@ -29,7 +29,7 @@ class Dice(Bot):
 
 serve(Dice)
 """
-_IDLE_RUNS = 40
+_IDLE_RUNS = 160
 
 
 def tuned(source: str, *options: str) -> dict[str, Any]:
