@@ -110,7 +110,8 @@ def measure_readers(run: Path, port: int, processes: list[psutil.Process], secon
             for each in set(processes[0].children(recursive=True)) - set(processes):
                 with suppress(psutil.NoSuchProcess):
                     play += sum(each.cpu_times()[:4])  # with that of the bots that have ended
-            return [stored.progress.played, play, *(sum(each.cpu_times()[:2]) for each in processes)]
+            decisions = sum(each.decisions for each in stored.usage.values())  # matches end in lumps
+            return [decisions, play, *(sum(each.cpu_times()[:2]) for each in processes)]
 
     times: dict[str, list[float]] = defaultdict(list)
     totals = {name: [0.0] * (2 + len(processes)) for name in _PAUSES}
@@ -135,7 +136,7 @@ def measure_readers(run: Path, port: int, processes: list[psutil.Process], secon
         ]
         for name, (played, *used) in totals.items()
     ]
-    headings = ["Readers", "Reads/s", "p95 ms", "Matches/s", "Rate", "CPU: play", "loop", "publisher", "web"]
+    headings = ["Readers", "Reads/s", "p95 ms", "Decided/s", "Rate", "CPU: play", "loop", "publisher", "web"]
     print(tabulate(rows, headings, floatfmt=".1f"), flush=True)
 
 
