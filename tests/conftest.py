@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from arena.workers.local import usable_cores
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -10,7 +12,7 @@ settings.load_profile("seeded")
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, since many tests wait for a clock or another process."""
-    return os.cpu_count() + 1
+    return usable_cores() + 1
 
 
 @pytest.hookimpl(wrapper=True)

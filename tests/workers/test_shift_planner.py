@@ -90,13 +90,14 @@ def test_workers_that_always_die_end_the_run():
 
 
 @pytest.mark.parametrize(("bots", "schedule"), [(30, "round-robin"), (70, "balanced")])
-def test_groups_become_whole_from_the_start_and_evenly(bots, schedule):
-    planner = planner_of(bots, Settings("x", 20, schedule))
+@pytest.mark.parametrize(("starting", "small"), [(0.02, 100), (0.15, 150)])
+def test_groups_become_whole_from_the_start_and_evenly(bots, schedule, starting, small):
+    planner = planner_of(bots, Settings("x", 20, schedule), starting=starting)
     blocks = [[planner.next_shift() for _ in range(6)] for _ in range(5)]
     assert all(
         len({frozenset(each.key for each in shift.fixtures) for shift in block}) == 1 for block in blocks
     )
-    assert len(blocks[0][0].fixtures) < 150 < len(blocks[-1][0].fixtures)
+    assert len(blocks[0][0].fixtures) < small < len(blocks[-1][0].fixtures)
     counts = Counter(name for block in blocks for each in block[0].fixtures for name in each.trio)
     assert len(counts) == bots
     assert bots > MOST_BOTS or max(counts.values()) < 1.01 * min(counts.values())
